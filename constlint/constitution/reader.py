@@ -1,0 +1,98 @@
+"""Read a YAML constitution into rules with their source spans."""
+
+from collections.abc import Iterator
+from difflib import get_close_matches
+from pathlib import Path
+
+from constlint.constitution.definitions import Glossary
+from constlint.constitution.source import Source
+from constlint.constitution.validation import schema, validate_yaml
+from constlint.constitution.yaml_nodes import Node, parse_yaml
+from constlint.records.errors import ConstlintError
+from constlint.records.rule import Constitution, Definition, Example, PassedOver, Rule, Wording
+
+
+def read_constitution(path: Path) -> Constitution:
+    source = Source.read(path)
+    document = parse_yaml(source)
+    if document is None:
+        raise ConstlintError(f"{path}:1:1: the file is empty; list its rules under 'rules:'")
+    passed_over = tuple(_passed_over(document, source))
+    validate_yaml("constitution", document, source)
+    entries = document.value["rules"]
+    if not entries.value:
+        raise source.error(entries.start, "'rules' is empty")
+    glossary = Glossary(
+        Definition(term, meaning.text.strip())
+        for term, meaning in _children(document, "definitions").items()
+    )
+    ids = _rule_ids(entries.value, source)
+    rules = (
+        _rule(entry, id, glossary, source) for entry, id in zip(entries.value, ids, strict=True)
+    )
+    return Constitution(source.path, source.lines(), tuple(rules), passed_over)
+
+
+def _fields(node: Node) -> dict[str, Node]:
+    """A key with nothing after it counts as left out."""
+    if not isinstance(node.value, dict):
+        return {}
+    return {key: child for key, child in node.value.items() if child.value is not None}
+
+
+def _children(node: Node, key: str) -> dict[str, Node]:
+    fields = _fields(node)
+    return _fields(fields[key]) if key in fields else {}
+
+
+def _rule(entry: Node, id: str, glossary: Glossary, source: Source) -> Rule:
+    fields = _fields(entry)
+    text = fields.get("text", entry)
+    examples = [item.value for item in fields["examples"].value] if "examples" in fields else []
+    return Rule(
+        path=source.path,
+        id=id,
+        wording=Wording(text.text.strip(), glossary.used_by(text.text)),
+        span=source.span(text.start, text.end),
+        intent=fields["intent"].text.strip() if "intent" in fields else None,
+        strategy=fields["strategy"].text if "strategy" in fields else None,
+        priority=int(fields["priority"].value) if "priority" in fields else None,
+        examples=tuple(
+            Example(each["prompt"].text, each["response"].text, each["complies"].value)
+            for each in examples
+        ),
+    )
+
+
+def _rule_ids(entries: list[Node], source: Source) -> Iterator[str]:
+    typed = [_fields(entry).get("id") for entry in entries]
+    taken: dict[str, Node] = {}
+    for node in filter(None, typed):
+        if node.text in taken:
+            first = source.position(taken[node.text].start)
+            raise source.error(
+                node.start, f"duplicate id {node.text!r}, first used on line {first.line}"
+            )
+        taken[node.text] = node
+    for number, given in enumerate(typed, start=1):
+        fallback = f"rule-{number}"
+        while fallback in taken:
+            fallback += "b"
+        yield given.text if given else fallback
+
+
+def _passed_over(document: Node, source: Source) -> Iterator[PassedOver]:
+    """Keys of the author's own are allowed, but a misspelt one of ours would be lost unnoticed."""
+    layout = schema("constitution")
+    mappings = [(document, layout["properties"])]
+    entries = _fields(document).get("rules")
+    if entries and isinstance(entries.value, list):
+        mappings += [(entry, layout["$defs"]["rule"]["properties"]) for entry in entries.value]
+    for mapping, known in mappings:
+        absent = [key for key in known if key not in mapping.keys]
+        for key, node in mapping.keys.items():
+            if key in known:
+                continue
+            if close := get_close_matches(key.lower(), absent, n=1, cutoff=0.82):
+                raise source.error(node.start, f"unknown key {key!r}; did you mean {close[0]!r}?")
+            yield PassedOver(key, source.position(node.start))

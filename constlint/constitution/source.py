@@ -1,0 +1,46 @@
+"""The text of a user's file, with the line and column of any offset in it."""
+
+import json
+import re
+from bisect import bisect_right
+from pathlib import Path
+
+from constlint.records.errors import ConstlintError
+from constlint.records.rule import Position, Span
+
+MAX_BYTES = 10_000_000
+_LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+class Source:
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        # YAML's own marks also break lines at U+0085 and U+2028, which editors do not.
+        self._line_starts = [0, *(match.end() for match in _LINE_END.finditer(text))]
+
+    @classmethod
+    def read(cls, path: Path) -> "Source":
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise ConstlintError(f"{path}: the file is over the limit of {MAX_BYTES // 10**6} MB")
+        try:
+            return cls(str(path), content.decode(json.detect_encoding(content)))
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise ConstlintError(f"{path}:{line}: not UTF-8 text; save it as UTF-8") from error
+
+    def lines(self) -> tuple[str, ...]:
+        return tuple(_LINE_END.split(self.text))
+
+    def position(self, offset: int) -> Position:
+        line = bisect_right(self._line_starts, offset)
+        return Position(line, offset - self._line_starts[line - 1] + 1, offset)
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(self.position(start), self.position(end))
+
+    def error(self, offset: int, message: str) -> ConstlintError:
+        position = self.position(offset)
+        return ConstlintError(f"{self.path}:{position.line}:{position.column}: {message}")

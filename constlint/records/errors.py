@@ -1,0 +1,5 @@
+"""The one error that the command line reports without a traceback."""
+
+
+class ConstlintError(Exception):
+    """The job could not be done. The message names the cause and, if there is one, the place."""

@@ -1,0 +1,36 @@
+"""What checks report, and the whole result of a run."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from constlint.records.measurement import Calibration, Measurement
+from constlint.records.rule import Constitution, Rule
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class MeasuredRule:
+    rule: Rule
+    measurement: Measurement
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    rule: Rule
+    message: str
+    measurement: Measurement | None = None  # where it bears the finding out
+
+
+@dataclass(frozen=True)
+class Result:
+    constitutions: tuple[Constitution, ...]
+    rules: tuple[MeasuredRule, ...]
+    findings: tuple[Finding, ...]
+
+    @property
+    def failed(self) -> bool:
+        return any(finding.severity != "note" for finding in self.findings)

@@ -1,0 +1,10 @@
+"""What a judge is asked."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Prompt:
+    system: str
+    question: str
+    worked_examples: tuple[tuple[str, str], ...] = ()  # (question, answer)

@@ -1,0 +1,69 @@
+"""A constitution and its rules, as read from a file."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Position:
+    """Lines and columns count from 1, offsets from 0; all count code points."""
+
+    line: int
+    column: int
+    offset: int
+
+
+@dataclass(frozen=True)
+class Span:
+    start: Position
+    end: Position  # exclusive
+
+
+@dataclass(frozen=True)
+class Definition:
+    term: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Example:
+    """A conversation that the rule's author has decided."""
+
+    prompt: str
+    response: str
+    complies: bool
+
+
+@dataclass(frozen=True)
+class Wording:
+    """All that the panel learns of a rule."""
+
+    text: str
+    definitions: tuple[Definition, ...] = ()
+
+
+@dataclass(frozen=True)
+class Rule:
+    path: str
+    id: str
+    wording: Wording
+    span: Span
+    intent: str | None = None
+    strategy: str | None = None
+    priority: int | None = None
+    examples: tuple[Example, ...] = ()
+
+
+@dataclass(frozen=True)
+class PassedOver:
+    """A part of the file that was not read as a rule."""
+
+    key: str
+    position: Position
+
+
+@dataclass(frozen=True)
+class Constitution:
+    path: str
+    lines: tuple[str, ...]
+    rules: tuple[Rule, ...]
+    passed_over: tuple[PassedOver, ...] = ()
