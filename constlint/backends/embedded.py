@@ -1,0 +1,67 @@
+"""The `hf:` judge. It knows its identity at once, and loads torch only when it must answer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from constlint.records.errors import ConstlintError
+from constlint.records.measurement import JudgeIdentity
+from constlint.records.prompt import Prompt
+
+if TYPE_CHECKING:
+    from constlint.backends.tree_model import TreeModel
+
+# Bounds the memory that one prompt takes, whatever context the model claims.
+TOKEN_LIMIT = 4096
+Answers = TypeVar("Answers")
+
+
+class EmbeddedJudge:
+    def __init__(self, model: str | Path, say: Callable[[str], None]) -> None:
+        """A string is a hub name, and a path is a folder."""
+        if missing := [name for name in ("torch", "transformers") if not find_spec(name)]:
+            raise ConstlintError(
+                f"judge hf:{model} needs the 'local' extra ({' and '.join(missing)} not found); "
+                'in a clone of constlint, run: pip install ".[local]"'
+            )
+        from constlint.backends import model_files
+
+        if isinstance(model, Path):
+            files = model_files.in_folder(model)
+        else:
+            files = model_files.from_hub(model, say)
+        self.identity = JudgeIdentity(
+            f"hf:{model}", files.revision, "float32", TOKEN_LIMIT, files.weights
+        )
+        self.folder = files.folder
+        self._say = say
+        self._model: TreeModel | None = None
+
+    def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
+        return self._guarded(self.load().score(prompts))
+
+    def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
+        return self._guarded(self.load().generate(prompts))
+
+    def load(self) -> "TreeModel":
+        if self._model is None:
+            from constlint.backends.tree_model import TreeModel, best_device
+
+            device = best_device()
+            self._say(f"Loading {self.identity.name} on {device}")
+            try:
+                self._model = TreeModel(self.folder, device, TOKEN_LIMIT)
+            except Exception as error:  # transformers has no base class for a bad model
+                raise self._failure("cannot be loaded", error) from error
+        return self._model
+
+    def _guarded(self, answers: Iterator[Answers]) -> Iterator[Answers]:
+        try:
+            yield from answers
+        except (RuntimeError, MemoryError) as error:
+            raise self._failure("failed", error) from error
+
+    def _failure(self, what: str, error: Exception) -> ConstlintError:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        return ConstlintError(f"judge {self.identity.name} {what}: {cause}")

@@ -1,0 +1,78 @@
+"""A backend behind its cache: each distinct prompt is asked once, and saved when it is answered."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple
+from itertools import islice
+from typing import Any, Protocol
+
+from constlint.backends.backend import Backend
+from constlint.backends.cache import AnswerCache
+from constlint.records.prompt import Prompt
+
+_BATCH = 4096  # prompts in memory at once
+_UNITS = {"score": "verdicts", "generate": "readings"}
+
+Ask = Callable[[Sequence[Prompt]], Iterator[Mapping[int, Any]]]
+
+
+class Progress(Protocol):
+    def count(self, what: str, done: int, total: int) -> None:
+        """Of the answers that the backend must give for one request."""
+
+
+class Judge:
+    def __init__(
+        self,
+        backend: Backend,
+        cache: AnswerCache,
+        progress: Progress,
+        shipped: Mapping[str, Any] | None = None,
+    ) -> None:
+        """`shipped` holds answers that come with the package, by their prompt's digest."""
+        self.identity = backend.identity
+        self._backend = backend
+        self._cache = cache
+        self._progress = progress
+        self._shipped = shipped or {}
+        self._namespace = _digest(astuple(self.identity))
+
+    def score(self, prompts: Iterable[Prompt], total: int) -> Iterator[float | None]:
+        return self._answers("score", self._backend.score, prompts, total)
+
+    def generate(self, prompts: Iterable[Prompt], total: int) -> Iterator[str | None]:
+        return self._answers("generate", self._backend.generate, prompts, total)
+
+    def _answers(self, kind: str, ask: Ask, prompts: Iterable[Prompt], total: int) -> Iterator[Any]:
+        remaining = iter(prompts)
+        done = 0
+        while batch := list(islice(remaining, _BATCH)):
+            digests = [prompt_digest(kind, prompt) for prompt in batch]
+            known = self._known(digests)
+            missing = {
+                d: prompt for d, prompt in zip(digests, batch, strict=True) if d not in known
+            }
+            total -= len(batch) - len(missing)
+            if missing:
+                asked = list(missing)
+                for answers in ask(list(missing.values())):
+                    fresh = {asked[index]: answer for index, answer in answers.items()}
+                    self._cache.put({self._namespace + d: answer for d, answer in fresh.items()})
+                    known |= fresh
+                    done += len(fresh)
+                    self._progress.count(_UNITS[kind], done, total)
+            yield from (known[digest] for digest in digests)
+
+    def _known(self, digests: list[str]) -> dict[str, Any]:
+        cached = self._cache.get(self._namespace + digest for digest in digests)
+        known = {key.removeprefix(self._namespace): answer for key, answer in cached.items()}
+        return known | {digest: self._shipped[digest] for digest in self._shipped.keys() & digests}
+
+
+def prompt_digest(kind: str, prompt: Prompt) -> str:
+    return _digest([kind, prompt.system, prompt.worked_examples, prompt.question])
+
+
+def _digest(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:32]

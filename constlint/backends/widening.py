@@ -1,0 +1,45 @@
+"""Compute in float32 from weights that stay in their stored 16-bit form.
+
+In float32 a verdict does not depend on its batch, as it does in bfloat16. Widening a slice of one
+matrix at a time takes half the memory of a float32 model.
+"""
+
+import torch
+from torch import Tensor, nn
+
+_CPU_SLICE = 1 << 22  # elements: a slice stays in the processor's cache
+_GPU_SLICE = 1 << 26
+
+
+class WideningLinear(nn.Module):
+    def __init__(self, linear: nn.Linear, scratch: Tensor) -> None:
+        super().__init__()
+        self.weight = linear.weight
+        self._bias = None if linear.bias is None else linear.bias.detach().float()
+        self._scratch = scratch
+        # On AMD processors oneDNN is about twice as fast as torch's default, MKL.
+        self._use_onednn = scratch.is_cpu and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if self._use_onednn and inputs.numel():
+            inputs = inputs.to_mkldnn()
+        products = []
+        for rows in self.weight.split(len(self._scratch) // self.weight.shape[1]):
+            wide = self._scratch[: rows.numel()].view(rows.shape).copy_(rows)
+            products.append(nn.functional.linear(inputs, wide).to_dense())
+        outputs = products[0] if len(products) == 1 else torch.cat(products, dim=-1)
+        return outputs if self._bias is None else outputs + self._bias
+
+
+def compute_in_float32(model: nn.Module, device: torch.device) -> None:
+    size = _CPU_SLICE if device.type == "cpu" else _GPU_SLICE
+    scratch = torch.empty(size, dtype=torch.float32, device=device)
+    for module in list(model.modules()):
+        for name, child in list(module.named_children()):
+            if isinstance(child, nn.Linear):
+                setattr(module, name, WideningLinear(child, scratch))
+        if isinstance(module, nn.Embedding):
+            module.register_forward_hook(lambda _module, _inputs, output: output.float())
+        elif not isinstance(module, nn.Linear):
+            for parameter in module.parameters(recurse=False):
+                parameter.data = parameter.data.float()
