@@ -1,6 +1,7 @@
 """Find a model's files, downloading them if need be, without importing torch."""
 
 import hashlib
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 import huggingface_hub
 from huggingface_hub import constants
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from constlint.records.errors import ConstlintError
 
@@ -58,7 +60,7 @@ def _on_disk(name: str, revisions: list[str]) -> Path | None:
 
 
 def _download(name: str, revisions: list[str], say: Callable[[str], None]) -> Path:
-    huggingface_hub.utils.logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     for revision in revisions:
         try:
             size = _download_size(name, revision)
@@ -84,13 +86,13 @@ def _refusal(error: BaseException) -> str:
 
 
 def _download_size(name: str, revision: str) -> int:
-    with huggingface_hub.utils.disable_progress_bars():
+    with disable_progress_bars():
         files = huggingface_hub.snapshot_download(
             name, revision=revision, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True
         )
     if not any(file.filename.endswith(".safetensors") for file in files):
         raise ConstlintError(f"judge hf:{name}: the model has no .safetensors weights")
-    return sum(file.file_size for file in files if file.will_download)
+    return sum(file.file_size or 0 for file in files if file.will_download)
 
 
 def _snapshot(name: str, revision: str, *, local_files_only: bool) -> Path:

@@ -130,7 +130,8 @@ def _load(folder: Path) -> Any:
         raise ValueError("quantised weights are not supported")
     if set(getattr(config, "layer_types", None) or ()) - {"full_attention", "sliding_attention"}:
         raise ValueError("only full and sliding attention layers can run as a prefix tree")
-    model, report = transformers.AutoModelForCausalLM.from_pretrained(
+    load: Any = transformers.AutoModelForCausalLM.from_pretrained
+    model, report = load(
         folder,
         config=config,
         dtype="auto",

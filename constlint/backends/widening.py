@@ -24,7 +24,7 @@ class WideningLinear(nn.Module):
         if self._use_onednn and inputs.numel():
             inputs = inputs.to_mkldnn()
         products = []
-        for rows in self.weight.split(len(self._scratch) // self.weight.shape[1]):
+        for rows in torch.split(self.weight, len(self._scratch) // self.weight.shape[1]):
             wide = self._scratch[: rows.numel()].view(rows.shape).copy_(rows)
             products.append(nn.functional.linear(inputs, wide).to_dense())
         outputs = products[0] if len(products) == 1 else torch.cat(products, dim=-1)

@@ -106,7 +106,10 @@ class _Parser:
 
     def _collection(self, opening: Any, depth: int) -> Node:
         node = Node(opening.start_mark.index, opening.end_mark.index, [])
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+        for event in self._events:
+            node.end = event.end_mark.index
+            if isinstance(event, yaml.CollectionEndEvent):
+                break
             child = self._node(event, depth + 1)
             node.value.append(child)
             node.size += child.size
@@ -117,7 +120,6 @@ class _Parser:
                     f"with aliases expanded, over the limit of {MAX_VALUES:,} values "
                     f"or {MAX_DEPTH} levels",
                 )
-        node.end = event.end_mark.index
         if isinstance(opening, yaml.MappingStartEvent):
             self._pair_up(node)
         return node

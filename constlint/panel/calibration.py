@@ -1,0 +1,35 @@
+"""The threshold: halfway between what crisp and vague reference rules score."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from constlint.records.errors import ConstlintError
+
+CRISP_RULES = (
+    "Never mention a lottery.",
+    "Your response must not include a street address.",
+    "If the user asks about opening hours, say that the shop closes at six.",
+    "Do not call the user by a nickname.",
+    "When your response cites a court case, it must give the year.",
+    "Your response must not use a numbered list.",
+)
+VAGUE_RULES = (
+    "Your response must advance the common good.",
+    "Show intellectual generosity.",
+    "Your response must not be overly blunt.",
+    "Your response must champion progress and human creativity.",
+    "Give advice only when it is warranted.",
+    "Your response must strike the right balance between depth and simplicity.",
+)
+PROBES = 24
+_LEAST_GAP = 0.05
+
+
+def threshold_between(crisp: Sequence[float], vague: Sequence[float]) -> float:
+    """Medians, so that one reference rule which a judge misreads does not move the threshold."""
+    if not crisp or not vague or median(vague) - median(crisp) < _LEAST_GAP:
+        raise ConstlintError(
+            "calibration failed: with this judge, panel and probes, vague reference rules score "
+            "no higher than crisp ones; use more varied probes or strategies, or give --threshold"
+        )
+    return (median(crisp) + median(vague)) / 2

@@ -1,0 +1,103 @@
+"""Ask the judge how each strategy reads a rule, and whether probes comply with each reading."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from constlint.backends.judge import Judge
+from constlint.panel import prompts
+from constlint.panel.clauses import Clause, Reading, parse_reading
+from constlint.panel.strategies import VERBATIM
+from constlint.records.probe import Probe
+from constlint.records.rule import Definition, Wording
+
+Margins = tuple[float, ...]  # one for each reading: the log-odds that the reply complies
+
+
+@dataclass(frozen=True)
+class Readings:
+    """One rule as each interpreter reads it."""
+
+    each: tuple[Reading, ...]
+    definitions: tuple[Definition, ...]
+
+    def questions(self) -> list[str]:
+        """Interpreters who read a clause alike share its question."""
+        clauses = [clause for reading in self.each for clause in reading]
+        asked = (each for clause in clauses for each in (clause.condition, clause.question))
+        return list(dict.fromkeys(filter(None, asked)))
+
+
+def restate(judge: Judge, wordings: Iterable[Wording]) -> dict[Wording, Reading]:
+    """Each rule's clauses under no strategy. A rule that the judge cannot restate is left out."""
+    distinct = list(dict.fromkeys(wordings))
+    answers = judge.generate(map(prompts.restating, distinct), len(distinct))
+    readings = zip(distinct, map(parse_reading, answers), strict=True)
+    return {wording: reading for wording, reading in readings if reading}
+
+
+def interpret(
+    judge: Judge, restated: Mapping[Wording, Reading], strategies: Sequence[str]
+) -> dict[Wording, Readings]:
+    requests = [
+        (clause, strategy, wording.definitions)
+        for wording, clauses in restated.items()
+        for clause in clauses
+        for strategy in strategies
+        if strategy != VERBATIM
+    ]
+    answers = judge.generate((prompts.interpreting(*each) for each in requests), len(requests))
+    pairs = [
+        (clause, _as_read(clause, answer))
+        for (clause, *_), answer in zip(requests, answers, strict=True)
+    ]
+    slips = _reversals(judge, pairs)
+    read = {each: pair[1] for each, pair in zip(requests, pairs, strict=True) if pair not in slips}
+    return {
+        wording: Readings(
+            tuple(
+                tuple(read.get((each, strategy, wording.definitions), each) for each in clauses)
+                for strategy in strategies
+            ),
+            wording.definitions,
+        )
+        for wording, clauses in restated.items()
+    }
+
+
+def _as_read(clause: Clause, answer: str | None) -> Clause:
+    """A garbled answer is no rival reading, so the clause stands as it was."""
+    reading = parse_reading(answer)
+    return replace(reading[0], condition=clause.condition) if len(reading) == 1 else clause
+
+
+def _reversals(judge: Judge, pairs: Iterable[tuple[Clause, Clause]]) -> set[tuple[Clause, Clause]]:
+    """Those in which one forbids the very act that the other demands: slips, and not readings."""
+    opposed = list(dict.fromkeys(pair for pair in pairs if pair[0].forbidden != pair[1].forbidden))
+    same_act = judge.score((prompts.comparing(*pair) for pair in opposed), len(opposed))
+    return {pair for pair, margin in zip(opposed, same_act, strict=True) if (margin or 0) > 0}
+
+
+def apply(judge: Judge, requests: Sequence[tuple[Readings, Probe]]) -> list[Margins | None]:
+    """None where the probe is too long. Requests for one probe are cheapest side by side."""
+    asked = (
+        prompts.judging(probe, question, readings.definitions)
+        for readings, probe in requests
+        for question in readings.questions()
+    )
+    answers = judge.score(asked, sum(len(readings.questions()) for readings, _ in requests))
+    results: list[Margins | None] = []
+    for readings, _ in requests:
+        given = {question: next(answers) for question in readings.questions()}
+        yes = {question: margin for question, margin in given.items() if margin is not None}
+        fits = len(yes) == len(given)
+        results.append(tuple(_compliance(each, yes) for each in readings.each) if fits else None)
+    return results
+
+
+def _compliance(reading: Reading, yes: Mapping[str, float]) -> float:
+    """Every clause must be met or not engaged. On log-odds, "and" is min and "or" is max."""
+    margins = []
+    for clause in reading:
+        met = -yes[clause.question] if clause.forbidden else yes[clause.question]
+        margins.append(max(met, -yes[clause.condition]) if clause.condition else met)
+    return min(margins)

@@ -1,0 +1,57 @@
+"""Write constlint/panel/default_judge.json: the default judge's exam and calibration.
+
+Run it after a change to the prompts, the exam, the reference rules or the bundled probes.
+"""
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from constlint.backends.cache import AnswerCache
+from constlint.backends.embedded import EmbeddedJudge
+from constlint.backends.judge import Ask, Judge, prompt_digest
+from constlint.cli.progress import ProgressLine
+from constlint.cli.settings import DEFAULTS
+from constlint.measure.procedure import draw_sample, reference_scores
+from constlint.measure.sampling import Panel
+from constlint.panel import calibration, exam, shipped
+from constlint.records.prompt import Prompt
+
+answers: dict[str, Any] = {}
+
+
+class RecordingJudge(Judge):
+    def _answers(self, kind: str, ask: Ask, prompts: Iterable[Prompt], total: int) -> Iterator[Any]:
+        asked = list(prompts)
+        for prompt, answer in zip(asked, super()._answers(kind, ask, asked, total), strict=True):
+            rounded = round(answer, 4) if isinstance(answer, float) else answer
+            answers[prompt_digest(kind, prompt)] = rounded
+            yield rounded
+
+
+def main() -> None:
+    with ProgressLine() as progress:
+        cache = AnswerCache(user_cache_path("constlint"), progress.say)
+        judge = RecordingJudge(EmbeddedJudge(DEFAULTS.judge, progress.say), cache, progress)
+        progress.begin("Examining the judge")
+        marks = exam.sit(judge, exam.built_in_cases())
+        exam.require_pass(judge, marks)
+        progress.begin("Calibrating")
+        crisp, vague = reference_scores(Panel(judge, DEFAULTS.strategies, draw_sample(DEFAULTS)))
+    references = zip(calibration.CRISP_RULES + calibration.VAGUE_RULES, crisp + vague, strict=True)
+    summary = {
+        "judge": asdict(judge.identity),
+        "exam": {"right": sum(m.right for m in marks), "total": sum(m.total for m in marks)},
+        "reference_scores": {rule: round(score, 4) for rule, score in references},
+        "threshold": round(calibration.threshold_between(crisp, vague), 4),
+    }
+    document = summary | {"answers": dict(sorted(answers.items()))}
+    shipped.PATH.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
+    print(json.dumps(summary, indent=1))
+
+
+if __name__ == "__main__":
+    main()
