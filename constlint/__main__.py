@@ -1,0 +1,3 @@
+from constlint.cli.main import main
+
+main(prog_name="constlint")

@@ -1,0 +1,141 @@
+"""Find the settings nearest to a file, and let flags override them.
+
+A pull request can edit a settings file, so it may name no path outside its repository.
+"""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from constlint.constitution.source import Source
+from constlint.constitution.validation import describe, first_violation, unknown_key, validate_yaml
+from constlint.constitution.yaml_nodes import parse_yaml
+from constlint.panel.strategies import DEFAULT_PANEL
+from constlint.records.errors import ConstlintError
+from constlint.records.settings import Settings
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
+DEFAULTS = Settings(judge=DEFAULT_MODEL, strategies=DEFAULT_PANEL)
+
+Locate = Callable[[str], int]  # a key's offset in its file
+
+
+def settings_for(folder: Path, flags: Mapping[str, Any]) -> Settings:
+    """Flags are named as the fields of Settings are, and None where they were not given."""
+    chosen = _nearest(folder.resolve())
+    chosen |= {name: value for name, value in flags.items() if value is not None}
+    # A limit that is left alone gives way to the one that is set.
+    chosen.setdefault("min_probes", min(DEFAULTS.min_probes, chosen.get("max_probes", 10**9)))
+    chosen.setdefault("max_probes", max(DEFAULTS.max_probes, chosen["min_probes"]))
+    settings = replace(DEFAULTS, **chosen)
+    if settings.min_probes > settings.max_probes:
+        raise ConstlintError(
+            f"min-probes ({settings.min_probes}) is more than max-probes ({settings.max_probes})"
+        )
+    return settings
+
+
+def parse_judge(spec: str, base: Path) -> str | Path:
+    """The model's folder if there is one under `base`, or else its hub name."""
+    backend, _, model = spec.partition(":")
+    if backend != "hf" or not model:
+        raise ValueError(f"{spec!r} is not a judge; write hf:MODEL, with a hub name or a folder")
+    folder = base / Path(model).expanduser()
+    # No folder in a repository can pose as the default judge.
+    return folder if model != DEFAULT_MODEL and folder.is_dir() else model
+
+
+def _nearest(start: Path) -> dict[str, Any]:
+    folders = [start, *start.parents]
+    root = next((folder for folder in folders if (folder / ".git").exists()), None)
+    for folder in folders[: folders.index(root) + 1] if root else folders:
+        for name, read in _READERS.items():
+            if (folder / name).is_file():
+                source = Source.read(_as_shown(folder / name))
+                if found := read(source):
+                    return _resolved(*found, source, root or folder)
+    return {}
+
+
+def _as_shown(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _from_yaml(source: Source) -> tuple[dict[str, Any], Locate]:
+    document = parse_yaml(source)
+    if document is None:
+        return {}, lambda _: 0
+    validate_yaml("settings", document, source)
+    return document.plain(), lambda key: document.value[key].start
+
+
+def _from_pyproject(source: Source) -> tuple[dict[str, Any], Locate] | None:
+    if "constlint" not in source.text:
+        return None
+    try:
+        tools = tomllib.loads(source.text).get("tool")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConstlintError(f"{source.path}: invalid TOML: {error}") from error
+    if not isinstance(tools, dict) or "constlint" not in tools:
+        return None
+
+    def locate(key: str) -> int:
+        # tomllib keeps no positions.
+        table = max(source.text.find("tool.constlint"), 0)
+        line = re.compile(rf"\b{re.escape(key)}(?=[\"']?\s*=)").search(source.text, table)
+        return line.start() if line else table
+
+    if violation := first_violation("settings", tools["constlint"]):
+        key = unknown_key(violation) or str(next(iter(violation.absolute_path), "constlint"))
+        raise source.error(locate(key), describe(violation))
+    return tools["constlint"], locate
+
+
+_READERS = {
+    "constlint.yaml": _from_yaml,
+    "constlint.yml": _from_yaml,
+    "pyproject.toml": _from_pyproject,
+}
+
+
+def _resolved(typed: dict[str, Any], locate: Locate, source: Source, root: Path) -> dict[str, Any]:
+    base = Path(source.path).parent
+    values = {}
+    for key, value in typed.items():
+        try:
+            values[key.replace("-", "_")] = resolved = _converted(key, value, base)
+            if isinstance(resolved, Path):
+                _require_inside(resolved, root)
+        except (ValueError, RuntimeError) as error:
+            raise source.error(locate(key), f"{key!r}: {error}") from error
+    return values
+
+
+def _converted(key: str, value: Any, base: Path) -> Any:
+    match key:
+        case "judge":
+            return parse_judge(value, base)
+        case "probes":
+            return base / value
+        case "strategies":
+            return tuple(value)
+        case "threshold":
+            return parse_threshold(value)
+    return int(value)
+
+
+def parse_threshold(value: str | float) -> float:
+    if not 0 <= float(value) <= 1:  # unlike a schema's or click's range, this refuses NaN
+        raise ValueError(f"{value} is not between 0 and 1")
+    return float(value)
+
+
+def _require_inside(path: Path, root: Path) -> None:
+    for each in [path, *(path.iterdir() if path.is_dir() else ())]:
+        if not each.resolve().is_relative_to(root):
+            raise ValueError(f"{each} is outside the repository; only a flag can name such a path")
+    if not path.exists():
+        raise ValueError(f"{path} does not exist")
