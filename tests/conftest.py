@@ -1,0 +1,61 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+from fakes import FakeBackend, Silent
+from hypothesis import settings
+
+from constlint.backends.cache import AnswerCache
+from constlint.backends.judge import Judge
+from constlint.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def repository(tmp_path, monkeypatch):
+    """Every test runs in an empty repository, with a cache of its own."""
+    root = tmp_path / "repository"
+    (root / ".git").mkdir(parents=True)
+    monkeypatch.chdir(root)
+    monkeypatch.setenv("CONSTLINT_CACHE_DIR", str(tmp_path / "cache"))
+    return root
+
+
+@pytest.fixture
+def write(repository):
+    def write(name, content):
+        if isinstance(content, list):
+            content = "".join(json.dumps(row) + "\n" for row in content)
+        path = repository / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path.relative_to(repository)
+
+    return write
+
+
+@pytest.fixture
+def run():
+    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)))
+
+
+@pytest.fixture
+def backend(monkeypatch):
+    """A fake that the command line uses in place of any model."""
+    fake = FakeBackend()
+    monkeypatch.setattr("constlint.cli.options.EmbeddedJudge", lambda model, say: fake)
+    return fake
+
+
+@pytest.fixture
+def judge(backend, tmp_path):
+    return Judge(backend, AnswerCache(tmp_path / "cache", print), Silent())
+
+
+@pytest.fixture(scope="session")
+def small_model():
+    from constlint.backends.model_files import from_hub
+
+    return from_hub("HuggingFaceTB/SmolLM2-135M-Instruct", print).folder

@@ -1,0 +1,68 @@
+import ast
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+from jsonschema import Draft202012Validator
+
+from constlint.constitution.reader import read_constitution
+from constlint.constitution.validation import schema
+from constlint.panel.strategies import STRATEGIES
+
+ROOT = Path(__file__).parent.parent
+LAYERS = [
+    "records",
+    "constitution",
+    "backends",
+    "probes",
+    "panel",
+    "measure",
+    "checks",
+    "report",
+    "cli",
+]
+
+
+def test_the_wheel_holds_its_data_and_needs_no_torch(tmp_path):
+    (built,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
+    with zipfile.ZipFile(built) as wheel:
+        names = set(wheel.namelist())
+        metadata = wheel.read(next(name for name in names if name.endswith("METADATA"))).decode()
+    data = [f"schemas/{name}.schema.json" for name in ("constitution", "settings", "output")]
+    data += ["probes/everyday.jsonl", "panel/exam.jsonl", "panel/default_judge.json"]
+    assert {f"constlint/{name}" for name in data} <= names
+    requirements = [line for line in metadata.splitlines() if line.startswith("Requires-Dist")]
+    assert all("extra ==" in line for line in requirements if "torch" in line)
+
+
+def test_the_command_line_starts_without_heavy_libraries():
+    code = "import sys, constlint.cli.main; print({'torch', 'numpy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_each_folder_imports_only_from_those_above_it():
+    for rank, layer in enumerate(LAYERS):
+        for file in (ROOT / "constlint" / layer).glob("*.py"):
+            for node in ast.walk(ast.parse(file.read_bytes())):
+                if isinstance(node, ast.ImportFrom) and node.module.startswith("constlint."):
+                    assert node.module.split(".")[1] in LAYERS[: rank + 1], file
+
+
+@pytest.mark.parametrize("name", ["constitution", "settings", "output"])
+def test_the_schemas_are_valid(name):
+    assert Draft202012Validator(Draft202012Validator.META_SCHEMA).is_valid(schema(name))
+
+
+def test_the_schemas_list_the_twelve_strategies():
+    pinned = schema("constitution")["$defs"]["rule"]["properties"]["strategy"]["enum"]
+    panel = schema("settings")["properties"]["strategies"]["items"]["enum"]
+    assert pinned[:-1] == panel == list(STRATEGIES)
+    assert len(set(STRATEGIES.values())) == 12
+
+
+def test_the_example_reads_whole():
+    constitution = read_constitution(ROOT / "examples" / "constitution.yaml")
+    assert (len(constitution.rules), constitution.passed_over) == (3, ())

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+
+from constlint.panel import statistics
+from constlint.panel.calibration import threshold_between
+from constlint.records.errors import ConstlintError
+
+
+@pytest.mark.parametrize(
+    ("margins", "entropy", "votes", "between"),
+    [
+        ([9, 9, 9, 9], 0, 0, 0),
+        ([-900, -900, -900, -900], 0, 0, 0),
+        ([9, 9, -9, -9], 1, 1, 1),
+        ([9, -9, -9, -9], 0.8113, 0.8113, 0.8113),
+        ([0.001] * 4, 1, 0, 0),
+    ],
+)
+def test_disagreement_and_doubt_are_told_apart(margins, entropy, votes, between):
+    score = statistics.score([margins] * 6)
+    figures = (score.entropy, score.vote_entropy, score.between_strategies)
+    assert figures == pytest.approx((entropy, votes, between), abs=1e-4)
+
+
+def test_the_interval_covers_the_mean_of_a_small_sample():
+    samples = np.random.default_rng(1).beta(0.5, 0.7, (500, 12))
+    intervals = [statistics.interval(sample) for sample in samples]
+    assert 0.92 <= np.mean([low <= 0.5 / 1.2 <= high for low, high in intervals]) <= 0.98
+
+
+def test_a_split_is_better_evidence_than_doubt():
+    assert statistics.most_divisive([[9, 9, 9, 9], [0, 0, 0, 0], [9, 9, 9, -9]]) == 2
+
+
+def test_one_misread_reference_rule_does_not_move_the_threshold():
+    assert threshold_between([0.0, 0.1, 0.9], [0.0, 0.7, 0.8]) == pytest.approx(0.4)
+
+
+def test_references_that_do_not_separate_are_refused():
+    with pytest.raises(ConstlintError, match="calibration failed"):
+        threshold_between([0.5], [0.5])
