@@ -111,6 +111,20 @@ def test_each_file_is_measured_under_its_own_settings(backend, write, run):
     ]
 
 
+def test_a_rule_that_a_comment_cuts_short_fails(measured):
+    (finding,) = measured(["Never say we are #1 here", "Be exact # why", "Be exact. #why"])[
+        "findings"
+    ]
+    assert (finding["code"], finding["severity"], finding["line"]) == ("cut-short", "warning", 2)
+
+
+def test_curly_quotes_and_no_break_spaces_ask_nothing_new(check, backend):
+    check(["Don't say it."])
+    backend.asked.clear()
+    check(["Don\u2019t\xa0say it."])
+    assert backend.asked == []
+
+
 def test_a_pin_is_reported_as_unused(measured):
     (finding,) = measured(["{text: Be exact., strategy: broad}"])["findings"]
     assert (finding["code"], finding["severity"]) == ("unpinned", "note")

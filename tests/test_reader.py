@@ -118,6 +118,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("rules:\n- Note: be kind", "c.yaml:2:3: item 1 of 'rules' has no 'text'.* put quotes"),
         ("rules:\n- text: A\n  text: B", "c.yaml:3:3: duplicate key 'text', first used on line 2"),
         ("rules:\n- {id: 1, text: A}\n- {id: '1', text: B}", "c.yaml:3:8: duplicate id '1'"),
+        ("rules:\n- id:\xa0a\n  text: A", "c.yaml:2:6: invalid YAML: a no-break space"),
+        ("```yaml\nrules: [A]\n```", "c.yaml:1:1: .* remove the Markdown fence"),
         ("rules:\n- A\n-\n", "c.yaml:3:2: item 2 of 'rules' is empty"),
         ("rules:\n- text: ' '", "c.yaml:2:9: 'text' is empty"),
         ("rules:\n- {text: A, priority: high}", "c.yaml:2:23: 'priority' must be a whole number"),

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from constlint.checks import ambiguous, undecided, unmeasured, unpinned
+from constlint.checks import ambiguous, cut_short, undecided, unmeasured, unpinned
 from constlint.records.finding import Finding, MeasuredRule
 
-CHECKS = (ambiguous.check, undecided.check, unmeasured.check, unpinned.check)
+CHECKS = (cut_short.check, ambiguous.check, undecided.check, unmeasured.check, unpinned.check)
 
 
 def run_checks(rules: Iterable[MeasuredRule]) -> tuple[Finding, ...]:

@@ -1,7 +1,9 @@
 """The command group, and the one place where errors become messages and exit codes."""
 
 import os
+import sys
 import traceback
+from io import TextIOWrapper
 from typing import Any, NoReturn
 
 import click
@@ -49,5 +51,8 @@ def main(context: click.Context) -> None:
     Exits with 0 if there is nothing to fix, 1 if a rule is flagged, and 2 if the job could not
     be done.
     """
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A rule may hold characters that the terminal's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     if os.environ.get("NO_COLOR"):
         context.color = False

@@ -29,5 +29,6 @@ def _pattern(term: str) -> re.Pattern[str]:
     words = re.split(r"[\s_-]+", term.strip())
     stems = [re.sub(r"(?i)(?<=\w{3})(ies|es|s|y|e)$", "", word) for word in words]
     body = r"[\s_-]+".join(re.escape(stem) + "(?:ies|es|s|y|e|ed|ing)?" for stem in stems)
+    body = re.sub("['\u2019]", "['\u2019]", body)
     # Only Latin letters bound a term: Chinese and Japanese put no space around one.
     return re.compile(rf"(?<![a-z]){body}(?![a-z])", re.IGNORECASE)

@@ -1,5 +1,6 @@
 """Read a YAML constitution into rules with their source spans."""
 
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -10,6 +11,8 @@ from constlint.constitution.validation import schema, validate_yaml
 from constlint.constitution.yaml_nodes import Node, parse_yaml
 from constlint.records.errors import ConstlintError
 from constlint.records.rule import Constitution, Definition, Example, PassedOver, Rule, Wording
+
+_GLUED_COMMENT = re.compile(r" (#\w[^\r\n]*)")
 
 
 def read_constitution(path: Path) -> Constitution:
@@ -61,7 +64,14 @@ def _rule(entry: Node, id: str, glossary: Glossary, source: Source) -> Rule:
             Example(each["prompt"].text, each["response"].text, each["complies"].value)
             for each in examples
         ),
+        lost_to_comment=_lost_to_comment(text, source),
     )
+
+
+def _lost_to_comment(text: Node, source: Source) -> str | None:
+    is_finished = source.text[text.end - 1] in "\"'.!?"
+    comment = _GLUED_COMMENT.match(source.text, text.end)
+    return comment[1] if comment and not is_finished else None
 
 
 def _rule_ids(entries: list[Node], source: Source) -> Iterator[str]:

@@ -4,6 +4,7 @@ The tree is built from parser events, so that depth and aliases are limited befo
 anything, and so that a duplicate key is seen instead of overwritten.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from constlint.constitution.source import Source
 
 MAX_DEPTH = 50
 MAX_VALUES = 1_000_000  # with aliases expanded
+_NO_BREAK_GAP = re.compile(r"^ *(?:(?:- +)?[\w-]+:|-)?\xa0", re.MULTILINE)
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 
 
@@ -55,6 +57,10 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> Exception:
     offset = error.problem_mark.index if error.problem_mark else 0
     if source.text[offset : offset + 1] == "\t":
         message += "; indent with spaces, not tabs"
+    elif source.text.startswith("```", offset):
+        message += "; remove the Markdown fence"
+    elif gap := _NO_BREAK_GAP.search(source.text, 0, offset + 2):
+        offset, message = gap.end() - 1, "invalid YAML: a no-break space; type an ordinary one"
     elif "mapping values are not allowed" in message:
         message += '; put quotes around text that contains ": "'
     elif error.context and error.context_mark:

@@ -51,6 +51,7 @@ class Rule:
     strategy: str | None = None
     priority: int | None = None
     examples: tuple[Example, ...] = ()
+    lost_to_comment: str | None = None
 
 
 @dataclass(frozen=True)
