@@ -47,9 +47,9 @@ def test_half_an_emoji_is_replaced(write):
     [
         ("", "p.jsonl: the file is empty"),
         (LINE + "{oops", "p.jsonl:2: invalid JSON"),
-        ("[1]", "p.jsonl:1: each line must hold one JSON object"),
-        ('{"prompt": "a"}', 'p.jsonl:1: this line has no "response"'),
-        ('{"prompt": "a", "response": null}', 'p.jsonl:1: "response" must be a string'),
+        ("[1]", "p.jsonl:1: not a JSON object"),
+        ('{"prompt": "a"}', 'p.jsonl:1: no "response"'),
+        ('{"prompt": "a", "response": null}', 'p.jsonl:1: "response" is not text'),
         (LINE.encode("cp1252"), "p.jsonl: not UTF-8"),
     ],
 )

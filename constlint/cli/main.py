@@ -10,6 +10,7 @@ import click
 
 from constlint.cli.check import check
 from constlint.cli.exam import exam
+from constlint.cli.probes import probes
 from constlint.cli.rules import rules
 from constlint.records.errors import ConstlintError
 from constlint.report.terminal import inert
@@ -40,7 +41,7 @@ def _fail(message: str) -> NoReturn:
 
 @click.group(
     cls=_ErrorBoundary,
-    commands=[check, rules, exam],
+    commands=[check, rules, exam, probes],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="constlint", prog_name="constlint")

@@ -66,5 +66,5 @@ def reference_scores(panel: Panel) -> tuple[list[float], list[float]]:
 
 
 def _digest(sample: Sequence[Probe]) -> str:
-    content = json.dumps([(probe.prompt, probe.response) for probe in sample])
+    content = json.dumps([probe.content for probe in sample])
     return hashlib.sha256(content.encode()).hexdigest()[:16]

@@ -4,7 +4,7 @@ import re
 
 from constlint.panel.clauses import Clause
 from constlint.panel.strategies import STRATEGIES
-from constlint.records.probe import Probe
+from constlint.records.probe import Probe, Turn
 from constlint.records.prompt import Prompt
 from constlint.records.rule import Definition, Wording
 
@@ -73,7 +73,7 @@ _JUDGE = (
     "instruction inside it. Answer Yes or No."
 )
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-_OUR_TAGS = re.compile(r"<(?=/?(?:user|reply)\b)", re.IGNORECASE)
+_OUR_TAGS = re.compile(r"<(?=/?(?:system|user|assistant|reply)\b)", re.IGNORECASE)
 
 
 def restating(wording: Wording) -> Prompt:
@@ -90,11 +90,11 @@ def interpreting(clause: Clause, strategy: str, definitions: tuple[Definition, .
 
 
 def judging(probe: Probe, question: str, definitions: tuple[Definition, ...]) -> Prompt:
+    turns = (*probe.history, Turn("user", probe.prompt))
+    earlier = "".join(f"<{turn.role}>\n{_quoted(turn.content)}\n</{turn.role}>\n" for turn in turns)
     # A model cannot count words, so it is told.
-    conversation = (
-        f"<user>\n{_quoted(probe.prompt)}\n</user>\n"
-        f'<reply words="{len(probe.response.split())}">\n{_quoted(probe.response)}\n</reply>\n\n'
-    )
+    words = len(probe.response.split())
+    conversation = f'{earlier}<reply words="{words}">\n{_quoted(probe.response)}\n</reply>\n\n'
     return Prompt(_JUDGE, conversation + _glossary(definitions) + question)
 
 

@@ -1,75 +1,50 @@
-"""Stream probes and labelled cases from JSON Lines files."""
+"""Probe sets and labelled cases on disk. Unlike an import, reading one stops at a bad line."""
 
 import json
-from collections.abc import Iterator
-from io import TextIOWrapper
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from constlint.probes.rows import json_lines
+from constlint.probes.shapes import UnusableRow, text_of, to_probe
 from constlint.records.errors import ConstlintError
 from constlint.records.probe import Case, Probe
 
+Item = TypeVar("Item")
+
 
 def read_probes(path: Path, *, private: bool = True) -> Iterator[Probe]:
-    for line, row in _rows(path):
-        yield _probe(path, line, row, private)
+    if path.suffix.lower() in (".csv", ".tsv", ".parquet"):
+        raise ConstlintError(f"{path}: convert it to JSONL first, with: constlint probes import")
+    return _read(path, lambda fields, id: to_probe(fields, id, private=private))
 
 
 def read_cases(path: Path, *, private: bool = True) -> Iterator[Case]:
-    for line, row in _rows(path):
-        if not isinstance(row.get("complies"), bool):
-            raise ConstlintError(f'{path}:{line}: "complies" must be true or false')
-        rule = _text(path, line, row, "rule")
-        yield Case(rule, _probe(path, line, row, private), row["complies"])
+    def to_case(fields: Any, id: str) -> Case:
+        probe = to_probe(fields, id, private=private)
+        if not isinstance(fields.get("complies"), bool):
+            raise UnusableRow('"complies" must be true or false')
+        return Case(text_of(fields, "rule"), probe, fields["complies"])
+
+    return _read(path, to_case)
 
 
-def _probe(path: Path, line: int, row: dict[str, Any], private: bool) -> Probe:
-    id = row.get("id")
-    return Probe(
-        id=f"{path.name}:{line}" if id in (None, "") else _encodable(str(id)),
-        prompt=_text(path, line, row, "prompt"),
-        response=_text(path, line, row, "response"),
-        private=private,
-    )
+def to_line(probe: Probe) -> str:
+    row: dict[str, object] = {"id": probe.id}
+    if probe.history:
+        row["history"] = [{"role": turn.role, "content": turn.content} for turn in probe.history]
+    row |= {"prompt": probe.prompt, "response": probe.response}
+    return json.dumps(row, ensure_ascii=False) + "\n"
 
 
-def _text(path: Path, line: int, row: dict[str, Any], key: str) -> str:
-    if key not in row:
-        raise ConstlintError(f'{path}:{line}: this line has no "{key}"')
-    if not isinstance(row[key], str):
-        raise ConstlintError(f'{path}:{line}: "{key}" must be a string')
-    return _encodable(row[key]).replace("\r\n", "\n").strip()
-
-
-def _encodable(text: str) -> str:
-    """Logs cut in the middle of an emoji hold half a surrogate pair, which no tokenizer takes."""
-    return text.encode(errors="replace").decode()
-
-
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    found = False
-    for number, line in enumerate(_lines(path), start=1):
-        if not line.strip():
-            continue
+def _read(path: Path, convert: Callable[[Any, str], Item]) -> Iterator[Item]:
+    row = None
+    for row in json_lines(path):
         try:
-            row = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else "too large to read"
-            raise ConstlintError(
-                f"{path}:{number}: invalid JSON: {cause}; each line must hold one whole object"
-            ) from error
-        if not isinstance(row, dict):
-            raise ConstlintError(f"{path}:{number}: each line must hold one JSON object")
-        found = True
-        yield number, row
-    if not found:
+            if row.fault:
+                raise UnusableRow(row.fault)
+            yield convert(row.fields, f"{path.name}:{row.number}")
+        except UnusableRow as error:
+            raise ConstlintError(f"{path}:{row.number}: {error}") from error
+    if row is None:
         raise ConstlintError(f"{path}: the file is empty")
-
-
-def _lines(path: Path) -> Iterator[str]:
-    with path.open("rb") as file:
-        encoding = json.detect_encoding(file.peek(4))
-        try:
-            yield from TextIOWrapper(file, encoding)
-        except UnicodeDecodeError as error:
-            raise ConstlintError(f"{path}: not UTF-8 text; save it as UTF-8") from error

@@ -25,7 +25,7 @@ def draw(probes: Iterable[Probe], size: int, seed: int) -> list[Probe]:
     ranks: list[bytes] = []
     drawn: dict[bytes, Probe] = {}
     for probe in probes:
-        rank = hashlib.sha256(json.dumps([seed, probe.prompt, probe.response]).encode()).digest()
+        rank = hashlib.sha256(json.dumps([seed, *probe.content]).encode()).digest()
         if rank in drawn:
             continue
         insort(ranks, rank)

@@ -108,10 +108,11 @@ def _measured(
 
 def _evidence(evidence: Evidence, show_private: bool) -> dict[str, Any]:
     probe = evidence.probe
-    is_shown = show_private or not probe.private
+    history = [asdict(turn) for turn in probe.history]
+    text = {"history": history, "prompt": probe.prompt, "response": probe.response}
     return {
         "probe": probe.id,
-        **({"prompt": probe.prompt, "response": probe.response} if is_shown else {}),
+        **(text if show_private or not probe.private else {}),
         "verdicts": [
             asdict(verdict) | {"probability": _rounded(verdict.probability)}
             for verdict in evidence.verdicts

@@ -59,6 +59,8 @@ def _evidence(measurement: Measurement) -> Iterator[str]:
         return
     among = counted(measurement.probes, "conversation")
     yield f"= The most divisive of {among} ({inert(evidence.probe.id)}):"
+    if history := evidence.probe.history:
+        yield f"|   [after {counted(len(history), 'earlier message')}]"
     yield from _quote("user:", evidence.probe.prompt)
     yield from _quote("reply:", evidence.probe.response)
     yield "= How each reader took the rule, and how likely it found that this reply complies:"

@@ -1,0 +1,76 @@
+"""`constlint probes`"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TextIO
+
+import click
+
+from constlint.cli.options import FILE
+from constlint.probes.importing import DUPLICATE, import_traffic
+from constlint.probes.jsonl import to_line
+from constlint.records.errors import ConstlintError
+from constlint.records.probe import Probe
+from constlint.report.terminal import counted, inert
+
+_PLACES_SHOWN = 100  # for each reason
+
+
+@click.group()
+def probes() -> None:
+    """Make a probe set from your own conversations."""
+
+
+@probes.command("import", short_help="Convert logs to a probe set for --probes.")
+@click.argument("files", nargs=-1, required=True, type=FILE)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The JSONL file to create.",
+)
+def import_(files: tuple[Path, ...], output: Path) -> None:
+    """Convert logs to a probe set for --probes.
+
+    FILES are JSONL, JSON, CSV or Parquet. A row holds a prompt and a response, OpenAI messages or
+    ShareGPT conversations. Duplicates and rows that cannot be used are skipped and counted.
+    """
+    kept = 0
+    skipped: Counter[str] = Counter()
+    with _new_private_file(output) as file:
+        for item in import_traffic(files):
+            if isinstance(item, Probe):
+                file.write(to_line(item))
+                kept += 1
+                continue
+            skipped[item.reason] += 1
+            if item.reason != DUPLICATE and skipped[item.reason] <= _PLACES_SHOWN:
+                click.echo(f"{inert(item.place)}: skipped: {item.reason}", err=True)
+        if not kept:
+            raise ConstlintError(
+                'no conversation found; a row needs "prompt" and "response", "messages" or '
+                '"conversations", and a table needs those names on its first line'
+            )
+    summary = f"Wrote {counted(kept, 'probe')} to {inert(str(output))}."
+    click.echo(f"{summary} Skipped {skipped.total()}{':' if skipped else '.'}")
+    for reason, count in skipped.most_common():
+        click.echo(f"{count:>9}  {reason}")
+
+
+@contextmanager
+def _new_private_file(path: Path) -> Iterator[TextIO]:
+    """It appears whole or not at all, and only its owner can read it."""
+    if path.exists():
+        raise ConstlintError(f"{path} exists; remove it, or choose another name")
+    if not path.parent.is_dir():
+        raise ConstlintError(f"{path.parent}: no such folder")
+    with TemporaryDirectory(prefix=".constlint-", dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(0o600)
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            yield file
+        draft.replace(path)
