@@ -18,7 +18,7 @@ from constlint.records.errors import ConstlintError
 from constlint.records.finding import MeasuredRule, Result
 from constlint.records.rule import Constitution, Rule
 from constlint.records.settings import Settings
-from constlint.report import json_output, text
+from constlint.report import html, json_output, text
 
 _PROBE_COUNT = click.IntRange(6, 10_000)
 
@@ -59,9 +59,9 @@ def _strategies(listed: str) -> tuple[str, ...]:
     metavar="N",
     help=f"The most that a rule gets.  [default: {DEFAULTS.max_probes}]",
 )
-@format_option
+@format_option("json", "html")
 @click.option(
-    "--show-conversations", is_flag=True, help="Put your own probes' text in JSON, not just ids."
+    "--show-conversations", is_flag=True, help="Put your own probes' text in JSON or HTML."
 )
 @cache_option
 def check(
@@ -79,10 +79,11 @@ def check(
     constitutions = tuple(map(read_constitution, find_constitutions(paths or [Path()])))
     measured = _measure(constitutions, flags, cache_dir)
     result = Result(constitutions, measured, run_checks(measured))
-    if output_format == "json":
-        click.echo(json_output.render(result, show_private=show_conversations))
-    else:
+    if output_format == "text":
         click.echo(text.render(result))
+    else:
+        shared = {"json": json_output, "html": html}[output_format]
+        click.echo(shared.render(result, show_private=show_conversations))
     if not any(each.measurement.score for each in measured):
         raise ConstlintError(f"no rule could be measured: {measured[0].measurement.reason}")
     raise SystemExit(1 if result.failed else 0)

@@ -1,6 +1,8 @@
 """Options that several commands share, and the judge that they describe."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 from platformdirs import user_cache_path
@@ -12,6 +14,7 @@ from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULT_MODEL, parse_judge
 from constlint.panel.shipped import shipped_answers
 
+Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -39,13 +42,11 @@ cache_option = click.option(
     help="Where the judge's answers are kept.  [default: your cache folder]",
     show_envvar=True,
 )
-format_option = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["text", "json"]),
-    default="text",
-    show_default=True,
-)
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    choice = click.Choice(["text", *formats])
+    return click.option("--format", "output_format", type=choice, default="text", show_default=True)
 
 
 def open_judge(model: str | Path, cache_dir: Path, progress: ProgressLine) -> Judge:

@@ -79,17 +79,18 @@ class Panel:
             return Measurement("unmeasured", skipped_probes=tally.skipped, reason=reason)
         score = statistics.score(tally.margins)
         worst = statistics.most_divisive(tally.margins)
-        probabilities = statistics.probabilities(tally.margins[worst])
+        probabilities = statistics.probabilities(tally.margins)
         verdicts = tuple(
             Verdict(strategy, " ".join(map(str, reading)), float(probability))
             for strategy, reading, probability in zip(
-                self.strategies, tally.readings.each, probabilities, strict=True
+                self.strategies, tally.readings.each, probabilities[worst], strict=True
             )
         )
         return Measurement(
             status=_status(score, threshold, len(tally.probes)),
             score=score,
             evidence=Evidence(tally.probes[worst], verdicts),
+            compliance=tuple(probabilities.mean(axis=0).tolist()),
             probes=len(tally.probes),
             skipped_probes=tally.skipped,
         )

@@ -48,6 +48,7 @@ class Measurement:
     status: Status
     score: Score | None = None
     evidence: Evidence | None = None  # the most divisive probe
+    compliance: tuple[float, ...] = ()  # each strategy's mean probability
     probes: int = 0
     skipped_probes: int = 0
     reason: str | None = None  # why there is no score

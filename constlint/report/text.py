@@ -20,7 +20,7 @@ _QUOTE = 600  # characters of a message to show
 def render(result: Result) -> str:
     sources = {constitution.path: constitution.lines for constitution in result.constitutions}
     blocks = ["\n".join(_block(each, sources[each.rule.path])) for each in result.findings]
-    return "\n\n".join([*blocks, _summary(result)])
+    return "\n\n".join([*blocks, summary(result)])
 
 
 def _block(finding: Finding, source: Sequence[str]) -> Iterator[str]:
@@ -93,13 +93,13 @@ def _hanging(lead: str, text: str) -> Iterator[str]:
         yield f"|   {' ' * len(lead) if number else lead} {line}"
 
 
-def _summary(result: Result) -> str:
+def summary(result: Result) -> str:
     statuses = Counter(each.measurement.status for each in result.rules)
     measured = counted(len(result.rules) - statuses["unmeasured"], "rule")
-    summary = (
+    counts = (
         f"Measured {measured}: {statuses['ambiguous']} ambiguous, {statuses['clear']} clear, "
         f"{statuses['undecided']} undecided. Skipped {statuses['unmeasured']}."
     )
     if too_long := max(each.measurement.skipped_probes for each in result.rules):
-        summary += f" Left out {counted(too_long, 'probe')} too long for the judge."
-    return summary
+        counts += f" Left out {counted(too_long, 'probe')} too long for the judge."
+    return counts

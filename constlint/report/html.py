@@ -1,0 +1,44 @@
+"""One self-contained page: rules ranked, a heat map of strategies, and each rule's evidence."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from constlint.records.finding import Finding, MeasuredRule, Result
+from constlint.records.measurement import Calibration
+from constlint.records.rule import Rule
+from constlint.report.text import summary
+
+
+@dataclass(frozen=True)
+class _Entry:
+    measured: MeasuredRule
+    findings: list[Finding]
+
+
+def render(result: Result, *, show_private: bool) -> str:
+    import jinja2
+
+    findings: defaultdict[Rule, list[Finding]] = defaultdict(list)
+    for finding in result.findings:
+        findings[finding.rule].append(finding)
+    # Scores compare only within one calibration, so each gets a ranking of its own.
+    rankings: defaultdict[Calibration, list[_Entry]] = defaultdict(list)
+    for measured in sorted(result.rules, key=_score, reverse=True):
+        rankings[measured.calibration].append(_Entry(measured, findings[measured.rule]))
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("constlint.report", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template("page.html").render(
+        rankings=rankings, summary=summary(result), show_private=show_private
+    )
+    # In ASCII the page survives any shell's redirection.
+    return page.encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _score(measured: MeasuredRule) -> float:
+    score = measured.measurement.score
+    return score.entropy if score else -1
