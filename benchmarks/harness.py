@@ -1,0 +1,39 @@
+"""What the benchmarks share: the default judge, short real probes, and stored margins."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from constlint.backends.judge import Judge
+from constlint.cli.options import open_judge
+from constlint.cli.progress import ProgressLine
+from constlint.cli.settings import DEFAULTS
+from constlint.probes.jsonl import read_probes
+from constlint.probes.sample import draw
+from constlint.records.probe import Probe
+
+RESULTS = Path(__file__).with_name("results")
+SHORT = 500  # characters in the prompt and the response together
+
+
+def default_judge(progress: ProgressLine) -> Judge:
+    return open_judge(DEFAULTS.judge, user_cache_path("constlint"), progress)
+
+
+def short_wildchat(data: Path, count: int) -> list[Probe]:
+    probes = read_probes(data / "wildchat.jsonl")
+    short = (probe for probe in probes if len(probe.prompt) + len(probe.response) <= SHORT)
+    return draw(short, count, DEFAULTS.seed)
+
+
+def store(name: str, record: dict[str, Any]) -> None:
+    """One line for each key, with margins to three places."""
+    rounded = json.loads(json.dumps(record), parse_float=lambda text: round(float(text), 3))
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in rounded.items()]
+    (RESULTS / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+def load(name: str) -> dict[str, Any]:
+    return dict(json.loads((RESULTS / f"{name}.json").read_bytes()))
