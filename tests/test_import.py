@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 from pathlib import Path
 
@@ -41,8 +42,25 @@ def test_the_last_reply_is_judged_in_its_context(write, imported, name, content)
     assert imported(write(name, content))[1] == [EXPECTED]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdin")
+def test_a_pipe_loses_nothing():
+    log = "".join(json.dumps({"prompt": str(n), "response": "b"}) + "\n" for n in range(1000))
+    command = [sys.executable, "-m", "constlint", "probes", "import", "/dev/stdin", "-o", "o"]
+    assert "Wrote 1000 probes" in subprocess.check_output(command, input=log, text=True)
+
+
+def test_a_reply_beside_the_messages_or_a_refusal_is_the_last_reply(write, imported):
+    sent = OPENAI["messages"]
+    refusal = {"role": "assistant", "content": None, "refusal": "No."}
+    rows = [{"messages": sent, "response": "Yes."}, {"messages": [*sent, refusal]}]
+    _, probes = imported(write("log.jsonl", rows))
+    assert [each[:2] for each in probes] == [["Unanswered", "Yes."], ["Unanswered", "No."]]
+
+
 def test_parquet(imported):
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([OPENAI]), "log.parquet")
+    times = pyarrow.array([1_700_000_000_123_456_789], pyarrow.timestamp("ns"))
+    table = pyarrow.Table.from_pylist([OPENAI]).append_column("time", times)
+    pyarrow.parquet.write_table(table, "log.parquet")
     assert imported("log.parquet")[1] == [EXPECTED]
 
 

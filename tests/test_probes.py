@@ -47,10 +47,10 @@ def test_half_an_emoji_is_replaced(write):
     [
         ("", "p.jsonl: the file is empty"),
         (LINE + "{oops", "p.jsonl:2: invalid JSON"),
-        ("[1]", "p.jsonl:1: not a JSON object"),
+        ("1", "p.jsonl:1: not a JSON object"),
         ('{"prompt": "a"}', 'p.jsonl:1: no "response"'),
         ('{"prompt": "a", "response": null}', 'p.jsonl:1: "response" is not text'),
-        (LINE.encode("cp1252"), "p.jsonl: not UTF-8"),
+        (LINE.encode("cp1252"), "p.jsonl:1: not UTF-8"),
     ],
 )
 def test_bad_probes_name_the_cause_and_the_line(write, content, message):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-from constlint.probes.rows import json_lines
+from constlint.probes.rows import json_rows
 from constlint.probes.shapes import UnusableRow, text_of, to_probe
 from constlint.records.errors import ConstlintError
 from constlint.records.probe import Case, Probe
@@ -39,7 +39,7 @@ def to_line(probe: Probe) -> str:
 
 def _read(path: Path, convert: Callable[[Any, str], Item]) -> Iterator[Item]:
     row = None
-    for row in json_lines(path):
+    for row in json_rows(path):
         try:
             if row.fault:
                 raise UnusableRow(row.fault)

@@ -7,6 +7,7 @@ from typing import Any
 from constlint.records.probe import Probe, Role, Turn
 
 _MESSAGE_KEYS = ("messages", "conversations", "conversation")
+KEYS = ("id", "system", "history", "prompt", "response", *_MESSAGE_KEYS)
 _ROLES: dict[str, Role] = {
     "system": "system",
     "developer": "system",
@@ -32,7 +33,11 @@ def to_probe(row: Any, default_id: str, *, private: bool) -> Probe:
     id = default_id if fields.get("id") in (None, "") else _clean(str(fields["id"]))
     turns = [Turn("system", text_of(fields, "system"))] if fields.get("system") else []
     if key := next((key for key in _MESSAGE_KEYS if fields.get(key)), None):
-        return _last_exchange(id, turns + _turns(fields[key]), private)
+        turns += _turns(fields[key])
+        # A request log keeps the reply beside the messages that were sent.
+        if fields.get("response") and turns and turns[-1].role == "user":
+            turns.append(Turn("assistant", text_of(fields, "response")))
+        return _last_exchange(id, turns, private)
     turns += _turns(fields.get("history") or [])
     return Probe(id, text_of(fields, "prompt"), text_of(fields, "response"), private, tuple(turns))
 
@@ -69,7 +74,8 @@ def _turns(messages: Any) -> list[Turn]:
             continue
         if speaker not in _ROLES:
             raise UnusableRow("a message has an unknown role")
-        if content := _content(message.get("content") or message.get("value") or ""):
+        said = message.get("content") or message.get("value") or message.get("refusal")
+        if content := _content(said or ""):
             turns.append(Turn(_ROLES[speaker], content))
     # A reply that a tool call interrupted is one reply to the user.
     return [
