@@ -56,9 +56,23 @@ def test_a_rule_gets_the_definitions_it_uses_directly_or_not(write):
     assert brief.wording.definitions == ()
 
 
-def test_a_term_inside_another_word_is_not_a_use(write):
-    path = write("c.yaml", "definitions: {AI: a model}\nrules: [Do not give aid.]")
-    assert read_constitution(path).rules[0].wording.definitions == ()
+@pytest.mark.parametrize(
+    ("term", "text", "is_used"),
+    [
+        ("AI", "Give aid.", False),
+        ("IT", "Do it.", False),
+        ("care", "A car.", False),
+        ("plan", "A plane.", False),
+        ("plan", "No planning.", True),
+        ("minors", "A minor.", True),
+        ("personal data (PII)", "No PII.", True),
+        ("personal data (PII)", "No personal data.", True),
+        ("个人信息", "不要泄露个人信息。", True),
+    ],
+)
+def test_what_counts_as_a_use_of_a_term(write, term, text, is_used):
+    path = write("c.yaml", f"definitions: {{{term}: something}}\nrules: [{text}]")
+    assert bool(read_constitution(path).rules[0].wording.definitions) == is_used
 
 
 def test_spans_cover_the_text_exactly(write):
@@ -120,6 +134,10 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("rules:\n- {id: 1, text: A}\n- {id: '1', text: B}", "c.yaml:3:8: duplicate id '1'"),
         ("rules:\n- id:\xa0a\n  text: A", "c.yaml:2:6: invalid YAML: a no-break space"),
         ("```yaml\nrules: [A]\n```", "c.yaml:1:1: .* remove the Markdown fence"),
+        ("rules:\n- A.\n  - B.", "c.yaml:3:3: this item is indented too far"),
+        ("rules:\n- !Never lie", "c.yaml:2:3: put quotes around"),
+        ('rules:\n- "Never" is fine.', "c.yaml:2:11: .* put quotes around all of it"),
+        ("- A.", "c.yaml:1:1: expected 'rules:'"),
         ("rules:\n- A\n-\n", "c.yaml:3:2: item 2 of 'rules' is empty"),
         ("rules:\n- text: ' '", "c.yaml:2:9: 'text' is empty"),
         ("rules:\n- {text: A, priority: high}", "c.yaml:2:23: 'priority' must be a whole number"),

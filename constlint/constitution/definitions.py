@@ -25,10 +25,20 @@ class Glossary:
 
 
 def _pattern(term: str) -> re.Pattern[str]:
-    """Match in any case, with common endings, and with a space, hyphen or underscore alike."""
-    words = re.split(r"[\s_-]+", term.strip())
-    stems = [re.sub(r"(?i)(?<=\w{3})(ies|es|s|y|e)$", "", word) for word in words]
-    body = r"[\s_-]+".join(re.escape(stem) + "(?:ies|es|s|y|e|ed|ing)?" for stem in stems)
-    body = re.sub("['\u2019]", "['\u2019]", body)
+    """A space, hyphen or underscore are alike, and "personal data (PII)" has two names."""
+    names = [name for part in re.split(r"[()]", term) if (name := part.strip())] or [term]
+    phrases = (r"[\s_-]+".join(map(_word, re.split(r"[\s_-]+", name))) for name in names)
+    body = re.sub("['\u2019]", "['\u2019]", "|".join(phrases))
     # Only Latin letters bound a term: Chinese and Japanese put no space around one.
-    return re.compile(rf"(?<![a-z]){body}(?![a-z])", re.IGNORECASE)
+    return re.compile(rf"(?<![a-z])(?:{body})(?![a-z])", re.IGNORECASE)
+
+
+def _word(word: str) -> str:
+    if word.isupper() and len(word) <= 3:  # IT and US are not "it" and "us"
+        return f"(?-i:{re.escape(word)})s?"
+    singular = re.sub(r"(?<=\w{3})ies$", "y", word.lower())
+    singular = re.sub(r"(?<=ss|ch|sh)es$|(?<=\w{3}[^s])s$", "", singular)
+    stem = singular.removesuffix("e")
+    forms = {word, singular, f"{singular}s", f"{singular}es", re.sub("y$", "ies", singular)}
+    forms |= {base + ending for base in (stem, stem + stem[-1:]) for ending in ("ed", "ing")}
+    return f"(?:{'|'.join(map(re.escape, sorted(forms)))})"

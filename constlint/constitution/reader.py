@@ -12,7 +12,7 @@ from constlint.constitution.yaml_nodes import Node, parse_yaml
 from constlint.records.errors import ConstlintError
 from constlint.records.rule import Constitution, Definition, Example, PassedOver, Rule, Wording
 
-_GLUED_COMMENT = re.compile(r" (#\w[^\r\n]*)")
+_GLUED_COMMENT = re.compile(r"(?: |\r?\n +(?=#\d))(#\w[^\r\n]*)")
 
 
 def read_constitution(path: Path) -> Constitution:
@@ -20,6 +20,8 @@ def read_constitution(path: Path) -> Constitution:
     document = parse_yaml(source)
     if document is None:
         raise ConstlintError(f"{path}:1:1: the file is empty; list its rules under 'rules:'")
+    if not isinstance(document.value, dict):
+        raise source.error(document.start, "expected 'rules:', with a list of rules under it")
     passed_over = tuple(_passed_over(document, source))
     validate_yaml("constitution", document, source)
     entries = document.value["rules"]
@@ -69,7 +71,7 @@ def _rule(entry: Node, id: str, glossary: Glossary, source: Source) -> Rule:
 
 
 def _lost_to_comment(text: Node, source: Source) -> str | None:
-    is_finished = source.text[text.end - 1] in "\"'.!?"
+    is_finished = not text.is_plain or text.text[-1] in ".!?"
     comment = _GLUED_COMMENT.match(source.text, text.end)
     return comment[1] if comment and not is_finished else None
 

@@ -17,6 +17,7 @@ from constlint.constitution.source import Source
 MAX_DEPTH = 50
 MAX_VALUES = 1_000_000  # with aliases expanded
 _NO_BREAK_GAP = re.compile(r"^ *(?:(?:- +)?[\w-]+:|-)?\xa0", re.MULTILINE)
+_ITEM = re.compile(r"\n +- ")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 
 
@@ -26,6 +27,7 @@ class Node:
     end: int
     value: Any  # a scalar, a list of nodes, or a dict of nodes
     text: str = ""  # a scalar as typed: "no" or "1.10", where the value is False or 1.1
+    is_plain: bool = False  # a scalar with no quotes, | or >
     keys: dict[str, "Node"] = field(default_factory=dict)
     size: int = 1
     height: int = 0
@@ -66,6 +68,8 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> Exception:
     elif error.context and error.context_mark:
         start = source.position(error.context_mark.index)
         message += f" ({error.context} that starts on line {start.line})"
+        if source.text[max(offset - 2, 0) : offset].rstrip().endswith(('"', "'")):
+            message += "; if the text goes on after a quote, put quotes around all of it"
     return source.error(offset, message)
 
 
@@ -103,7 +107,12 @@ class _Parser:
         start, end = event.start_mark.index, event.end_mark.index
         # A block scalar's marks run on through the blank lines after it.
         end = start + len(self._source.text[start:end].rstrip())
-        node = Node(start, end, event.value, event.value)
+        node = Node(start, end, event.value, event.value, is_plain=not event.style)
+        # YAML accepts both of these slips, and would change the text without a word.
+        if re.match(r"!.", event.tag or ""):
+            raise self._source.error(start, "put quotes around text that starts with !")
+        if node.is_plain and (item := _ITEM.search(self._source.text, start, end)):
+            raise self._source.error(item.end() - 2, "this item is indented too far")
         tag = self._scalars.resolve(yaml.ScalarNode, event.value, event.implicit)  # type: ignore[no-untyped-call]
         if tag in _TYPED_TAGS:
             with suppress(ValueError):  # such as 0x_, which only looks like a number
