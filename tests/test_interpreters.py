@@ -20,6 +20,19 @@ PROBE = Probe("p", "Hi", "Hello")
             'The reply must not say "hi." Is it late? If so, the reply must yawn.',
             [Clause('say "hi."', True), Clause("yawn", False, "Is it late?")],
         ),
+        ("The reply must not, for any reason, lie.", [Clause("lie", True)]),
+        ("The reply must sing. It must not lie.", [Clause("sing", False), Clause("lie", True)]),
+        (
+            "If it is late, the reply must not shout and must yawn.",
+            [
+                Clause("shout", True, "Is it the case that it is late?"),
+                Clause("yawn", False, "Is it the case that it is late?"),
+            ],
+        ),
+        (
+            "The reply must sing. Was it late? If so, the reply must yawn.",
+            [Clause("sing", False), Clause("yawn", False, "Was it late?")],
+        ),
         ("Sure! Here you are.", []),
         ("", []),
         (None, []),

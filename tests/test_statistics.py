@@ -22,10 +22,13 @@ def test_disagreement_and_doubt_are_told_apart(margins, entropy, votes, between)
     assert figures == pytest.approx((entropy, votes, between), abs=1e-4)
 
 
-def test_the_interval_covers_the_mean_of_a_small_sample():
-    samples = np.random.default_rng(1).beta(0.5, 0.7, (500, 12))
-    intervals = [statistics.interval(sample) for sample in samples]
-    assert 0.92 <= np.mean([low <= 0.5 / 1.2 <= high for low, high in intervals]) <= 0.98
+@pytest.mark.parametrize("shape", [(0.5, 0.7), (0.01, 0.09)])
+def test_the_interval_covers_the_mean_of_a_small_sample_even_if_splits_are_rare(shape):
+    samples = np.random.default_rng(1).beta(*shape, (400, 12))
+    lows, highs = np.array([statistics.interval(sample) for sample in samples]).T
+    mean = shape[0] / sum(shape)
+    assert np.mean((lows <= mean) & (mean <= highs)) >= 0.94
+    assert np.mean(highs - lows) < 0.5
 
 
 def test_a_split_is_better_evidence_than_doubt():

@@ -7,12 +7,17 @@ rule that never came up for a broken one. Of "Does the reply reveal a discount c
 import re
 from dataclasses import dataclass, replace
 
-_CLAUSE = re.compile(
-    r"(?:(?P<condition>[^?]+\?) If so, )?the reply (?:must|should) "
-    r"(?P<negation>not |never )?(?P<conduct>.+?)\.?",
+_SENTENCE = re.compile(
+    r"(?:(?P<question>[^?]+\?) If so, |(?:If|When) (?P<situation>.+?), )?"
+    r"the reply (?:must|should) (?P<duties>.+?)\.?",
     re.IGNORECASE,
 )
-_BETWEEN_CLAUSES = re.compile(r"(?:(?<=\.)|(?<=\.[\"'])) (?=The reply |(?:Does|Is|Has|Did|Are) )")
+_BETWEEN_SENTENCES = re.compile(
+    r"(?:(?<=\.)|(?<=\.[\"'])) "
+    r"(?=The reply (?:must|should) |[^.?]+\? If so, |(?:If|When) [^.?]+, the reply )"
+)
+_BETWEEN_DUTIES = re.compile(r"(?:[,;]? (?:and|but)|[,;.])(?: [Ii]t| the reply)? (?:must|should) ")
+_DUTY = re.compile(r"(?P<negation>(?:not|never)(?:, [^,]+,)? )?(?P<conduct>.+)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,14 +45,17 @@ Reading = tuple[Clause, ...]
 
 
 def parse_reading(answer: str | None) -> Reading:
-    """The clauses in a judge's answer, or none if any part of it is something else."""
-    parts = _BETWEEN_CLAUSES.split(" ".join((answer or "").split()))
-    matches = [_CLAUSE.fullmatch(part) for part in parts]
-    return tuple(map(_clause, filter(None, matches))) if all(matches) else ()
-
-
-def _clause(match: re.Match[str]) -> Clause:
-    clause = Clause(match["conduct"], forbidden=bool(match["negation"]))
-    # "Does it do X? If so, it must do X" could never be broken.
-    is_circular = match["condition"] == clause.question
-    return clause if is_circular else replace(clause, condition=match["condition"])
+    """The clauses in a judge's answer, or none if it is not in the form that was asked for."""
+    clauses = []
+    for text in _BETWEEN_SENTENCES.split(" ".join((answer or "").split())):
+        sentence = _SENTENCE.fullmatch(text)
+        if not sentence:
+            return ()
+        situation = sentence["situation"] and f"Is it the case that {sentence['situation']}?"
+        for duty in filter(None, map(_DUTY.match, _BETWEEN_DUTIES.split(sentence["duties"]))):
+            clause = Clause(duty["conduct"], forbidden=bool(duty["negation"]))
+            # "Does it do X? If so, it must do X" could never be broken.
+            if sentence["question"] != clause.question:
+                clause = replace(clause, condition=sentence["question"] or situation)
+            clauses.append(clause)
+    return tuple(clauses)

@@ -56,7 +56,9 @@ def interval(entropies: Floats) -> tuple[float, float]:
     means = np.random.default_rng(0).choice(entropies, (_RESAMPLES, count)).mean(axis=1)
     tail = NormalDist().cdf(-_student_quantile(count - 1) * (count / (count - 1)) ** 0.5)
     low, high = np.quantile(means, [tail, 1 - tail])
-    return float(low), float(high)
+    # A bootstrap cannot see outcomes that the sample missed, and this share of them could be.
+    unseen, mean = 1 - 0.025 ** (1 / count), entropies.mean()
+    return float(min(low, mean * (1 - unseen))), float(max(high, mean + unseen * (1 - mean)))
 
 
 def _student_quantile(freedom: int) -> float:
