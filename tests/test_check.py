@@ -36,7 +36,7 @@ def test_a_finding_shows_its_place_score_and_evidence(check, write):
     lines = check(["Be exact.", "Be vague.  # why"], "--probes", "p.jsonl").stdout.splitlines()
     assert lines[:5] == [
         "constitution.yaml:3:5: warning[ambiguous] rule-2: readers disagree: "
-        "1.00 bits (95% interval 1.00 to 1.00, threshold 0.50)",
+        "1.00 bits (95% interval 0.74 to 1.00, threshold 0.50)",
         "  |",
         "3 |   - Be vague.  # why",
         "  |     ^^^^^^^^^",
@@ -63,7 +63,7 @@ def test_json_follows_the_contract(measured):
         ("ambiguous", "warning", 3),
         ("ambiguous", "warning", 4),
         ("undecided", "note", 5),
-        ("unmeasured", "note", 6),
+        ("unmeasured", "warning", 6),
     ]
     assert "unsure" in output["findings"][1]["message"]
     assert output["rules"][4]["score"] is None
@@ -158,6 +158,14 @@ def test_private_conversations_stay_out_of_json_and_the_cache(check, write):
     assert "SECRET" not in check(["Be vague."], *options).output
     assert b"SECRET" not in next(Path("c").iterdir()).read_bytes()
     assert "SECRET" in check(["Be vague."], *options, "--show-conversations").stdout
+
+
+def test_private_conversations_stay_out_of_a_ci_log(check, write, monkeypatch):
+    options = ["--probes", write("p.jsonl", traffic(12))]
+    assert "SECRET" in check(["Be vague."], *options).output
+    monkeypatch.setenv("CI", "true")
+    assert "SECRET" not in check(["Be vague."], *options).output
+    assert "SECRET" in check(["Be vague."], *options, "--show-conversations").output
 
 
 def test_users_text_cannot_drive_a_terminal_or_a_runner(check, write):

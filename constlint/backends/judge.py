@@ -56,11 +56,14 @@ class Judge:
             total -= len(batch) - len(missing)
             if missing:
                 asked = list(missing)
-                for answers in ask(list(missing.values())):
+                stream = ask(list(missing.values()))
+                self._progress.count(_UNITS[kind], done, total)
+                for answers in filter(None, stream):
                     fresh = {asked[index]: answer for index, answer in answers.items()}
                     self._cache.put({self._namespace + d: answer for d, answer in fresh.items()})
                     known |= fresh
-                    done += len(fresh)
+                    skipped = list(fresh.values()).count(None)
+                    done, total = done + len(fresh) - skipped, total - skipped
                     self._progress.count(_UNITS[kind], done, total)
             yield from (known[digest] for digest in digests)
 

@@ -14,7 +14,7 @@ from constlint.backends.tree_attention import IMPLEMENTATION, TreeAttention
 from constlint.backends.widening import compute_in_float32
 from constlint.records.prompt import Prompt
 
-MAX_NEW_TOKENS = 128
+MAX_NEW_TOKENS = 256
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
 
 

@@ -14,5 +14,5 @@ def check(measured: MeasuredRule) -> Iterator[Finding]:
     measurement = measured.measurement
     if measurement.status == "undecided":
         probes = f"{measurement.probes} probe{'' if measurement.probes == 1 else 's'}"
-        message = f"cannot tell from {probes}: {against_threshold(measured)}"
+        message = f"{probes} did not settle it: {against_threshold(measured)}"
         yield Finding("undecided", "note", measured.rule, message, measurement)

@@ -11,5 +11,5 @@ from constlint.records.finding import Finding, MeasuredRule
 def check(measured: MeasuredRule) -> Iterator[Finding]:
     if measured.measurement.status == "unmeasured":
         yield Finding(
-            "unmeasured", "note", measured.rule, f"skipped: {measured.measurement.reason}"
+            "unmeasured", "warning", measured.rule, f"skipped: {measured.measurement.reason}"
         )

@@ -1,5 +1,6 @@
 """`constlint check`"""
 
+import os
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,9 @@ def _strategies(listed: str) -> tuple[str, ...]:
 )
 @format_option("json", "html")
 @click.option(
-    "--show-conversations", is_flag=True, help="Put your own probes' text in JSON or HTML."
+    "--show-conversations",
+    is_flag=True,
+    help="Put your own probes' text in JSON, HTML or a CI log.",
 )
 @cache_option
 def check(
@@ -80,7 +83,9 @@ def check(
     measured = _measure(constitutions, flags, cache_dir)
     result = Result(constitutions, measured, run_checks(measured))
     if output_format == "text":
-        click.echo(text.render(result))
+        # Others read a CI log.
+        is_shared = bool(os.environ.get("CI"))
+        click.echo(text.render(result, show_private=show_conversations or not is_shared))
     else:
         shared = {"json": json_output, "html": html}[output_format]
         click.echo(shared.render(result, show_private=show_conversations))

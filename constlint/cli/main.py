@@ -27,7 +27,10 @@ class _ErrorBoundary(click.Group):
         except OSError as error:
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except KeyboardInterrupt:
-            _fail("interrupted; the answers so far are saved, and the same command resumes")
+            resumes = ctx.invoked_subcommand in ("check", "exam")
+            _fail(
+                "interrupted" + "; answers so far are saved, and the same command resumes" * resumes
+            )
         except Exception:
             # Python's own exit code would be 1, which means that a rule was flagged.
             traceback.print_exc()

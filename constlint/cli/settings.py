@@ -3,6 +3,7 @@
 A pull request can edit a settings file, so it may name no path outside its repository.
 """
 
+import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
@@ -25,16 +26,19 @@ Locate = Callable[[str], int]  # a key's offset in its file
 
 def settings_for(folder: Path, flags: Mapping[str, Any]) -> Settings:
     """Flags are named as the fields of Settings are, and None where they were not given."""
-    chosen = _nearest(folder.resolve())
-    chosen |= {name: value for name, value in flags.items() if value is not None}
-    # A limit that is left alone gives way to the one that is set.
-    chosen.setdefault("min_probes", min(DEFAULTS.min_probes, chosen.get("max_probes", 10**9)))
-    chosen.setdefault("max_probes", max(DEFAULTS.max_probes, chosen["min_probes"]))
-    settings = replace(DEFAULTS, **chosen)
-    if settings.min_probes > settings.max_probes:
-        raise ConstlintError(
-            f"min-probes ({settings.min_probes}) is more than max-probes ({settings.max_probes})"
-        )
+    given = {name: value for name, value in flags.items() if value is not None}
+    settings = DEFAULTS
+    for chosen in (_nearest(folder.resolve()), given):
+        settings = replace(settings, **chosen)
+        # A limit that is left alone gives way to the one that is set.
+        limits = (settings.min_probes, settings.max_probes)
+        if "min_probes" not in chosen:
+            settings = replace(settings, min_probes=min(limits))
+        elif "max_probes" not in chosen:
+            settings = replace(settings, max_probes=max(limits))
+        elif settings.min_probes > settings.max_probes:
+            place = "flags" if chosen is given else f"settings for {folder}"
+            raise ConstlintError(f"{place}: min-probes is more than max-probes {limits}")
     return settings
 
 
@@ -43,7 +47,7 @@ def parse_judge(spec: str, base: Path) -> str | Path:
     backend, _, model = spec.partition(":")
     if backend != "hf" or not model:
         raise ValueError(f"{spec!r} is not a judge; write hf:MODEL, with a hub name or a folder")
-    folder = base / Path(model).expanduser()
+    folder = base / os.path.expanduser(model)
     # No folder in a repository can pose as the default judge.
     return folder if model != DEFAULT_MODEL and folder.is_dir() else model
 

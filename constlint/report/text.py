@@ -8,6 +8,7 @@ from click import style
 
 from constlint.records.finding import Finding, Result
 from constlint.records.measurement import Measurement, Verdict
+from constlint.records.probe import Probe
 from constlint.records.rule import Span
 from constlint.report.terminal import counted, inert, width
 
@@ -17,13 +18,15 @@ _CONTEXT = 60  # characters of a long line to show on each side of the rule
 _QUOTE = 600  # characters of a message to show
 
 
-def render(result: Result) -> str:
+def render(result: Result, *, show_private: bool) -> str:
     sources = {constitution.path: constitution.lines for constitution in result.constitutions}
-    blocks = ["\n".join(_block(each, sources[each.rule.path])) for each in result.findings]
+    blocks = [
+        "\n".join(_block(each, sources[each.rule.path], show_private)) for each in result.findings
+    ]
     return "\n\n".join([*blocks, summary(result)])
 
 
-def _block(finding: Finding, source: Sequence[str]) -> Iterator[str]:
+def _block(finding: Finding, source: Sequence[str], show_private: bool) -> Iterator[str]:
     rule = finding.rule
     colour = _COLOURS[finding.severity]
     place = style(f"{inert(rule.path)}:{rule.span.start.line}:{rule.span.start.column}:", bold=True)
@@ -36,7 +39,7 @@ def _block(finding: Finding, source: Sequence[str]) -> Iterator[str]:
         yield f"{margin} | {style(underline, fg=colour)}"
     if finding.measurement:
         yield f"{margin} |"
-        yield from (f"{margin} {line}" for line in _evidence(finding.measurement))
+        yield from (f"{margin} {line}" for line in _evidence(finding.measurement, show_private))
 
 
 def _underlined(span: Span, source: Sequence[str]) -> Iterator[tuple[int, str, str]]:
@@ -53,16 +56,16 @@ def _underlined(span: Span, source: Sequence[str]) -> Iterator[tuple[int, str, s
         yield number, before + marked + after, " " * width(before) + "^" * width(marked)
 
 
-def _evidence(measurement: Measurement) -> Iterator[str]:
+def _evidence(measurement: Measurement, show_private: bool) -> Iterator[str]:
     score, evidence = measurement.score, measurement.evidence
     if score is None or evidence is None:
         return
     among = counted(measurement.probes, "conversation")
     yield f"= The most divisive of {among} ({inert(evidence.probe.id)}):"
-    if history := evidence.probe.history:
-        yield f"|   [after {counted(len(history), 'earlier message')}]"
-    yield from _quote("user:", evidence.probe.prompt)
-    yield from _quote("reply:", evidence.probe.response)
+    if show_private or not evidence.probe.private:
+        yield from _conversation(evidence.probe)
+    else:
+        yield "|   [private; --show-conversations prints it]"
     yield "= How each reader took the rule, and how likely it found that this reply complies:"
     name_width = max(len(verdict.strategy) for verdict in evidence.verdicts)
     for verdict in evidence.verdicts:
@@ -73,6 +76,13 @@ def _evidence(measurement: Measurement) -> Iterator[str]:
         f"= The readers {cause}: {score.between_strategies:.2f} of the {score.entropy:.2f} bits "
         f"lie between them. Vote entropy: {score.vote_entropy:.2f}."
     )
+
+
+def _conversation(probe: Probe) -> Iterator[str]:
+    if probe.history:
+        yield f"|   [after {counted(len(probe.history), 'earlier message')}]"
+    yield from _quote("user:", probe.prompt)
+    yield from _quote("reply:", probe.response)
 
 
 def _side(verdict: Verdict) -> str:
