@@ -41,7 +41,7 @@ def full_prompt_margins(backend: EmbeddedJudge, asked: list[Prompt]) -> tuple[li
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--rules", "rule_count", default=6, show_default=True)
+@click.option("--rules", "rule_count", default=8, show_default=True)
 @click.option("--probes", "probe_count", default=2, show_default=True)
 def main(data: Path, rule_count: int, probe_count: int) -> None:
     rules = read_constitution(data / "study_rules.yaml").rules[:rule_count]
@@ -60,14 +60,19 @@ def main(data: Path, rule_count: int, probe_count: int) -> None:
     tokens_before, started = tree.tokens_computed, perf_counter()
     answers = {index: margin for batch in tree.score(asked) for index, margin in batch.items()}
     tree_seconds = perf_counter() - started
+    tree_tokens, started = tree.tokens_computed - tokens_before, perf_counter()
+    for prompt in asked:
+        list(tree.score([prompt]))
+    unshared_seconds = perf_counter() - started
     full, full_seconds = full_prompt_margins(backend, asked)
     ours = [answers[index] for index in range(len(asked))]
     gap = np.abs(statistics.probabilities(ours) - statistics.probabilities(full)).max()
     result = {
         "verdicts": len(asked),
-        "tree_tokens": tree.tokens_computed - tokens_before,
+        "tree_tokens": tree_tokens,
         "full_tokens": sum(len(tree.encoder.encode(prompt)) for prompt in asked),
         "tree_seconds": round(tree_seconds, 1),
+        "unshared_seconds": round(unshared_seconds, 1),
         "full_seconds": round(full_seconds, 1),
         "vs_full_prompts": round(full_seconds / tree_seconds, 2),
         "largest_probability_gap": float(f"{gap:.2g}"),
