@@ -33,6 +33,7 @@ PROBE = Probe("p", "Hi", "Hello")
             "The reply must sing. Was it late? If so, the reply must yawn.",
             [Clause("sing", False), Clause("yawn", False, "Was it late?")],
         ),
+        ("The assistant should sing.", [Clause("sing", False)]),
         ("Sure! Here you are.", []),
         ("", []),
         (None, []),

@@ -8,6 +8,7 @@ import click
 from constlint.report.terminal import inert
 
 _SECONDS_BETWEEN_LOG_LINES = 30
+_ANSWERS_TO_ESTIMATE = 24  # the first ones also pay for the shared prefix
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -36,7 +37,7 @@ class ProgressLine:
         line = f"{self._stage}: {done} of {total} {what}"
         if done == 0:
             self._started = now
-        elif done < total:
+        elif min(total // 4, _ANSWERS_TO_ESTIMATE) <= done < total:
             line += f", about {_duration((now - self._started) / done * (total - done))} left"
         if self._is_live:
             click.echo(_CLEAR_LINE + line, err=True, nl=False)

@@ -52,7 +52,7 @@ class Panel:
     def measure(
         self, wordings: Sequence[Wording], threshold: float, first_round: int, budget: int
     ) -> dict[Wording, Measurement]:
-        unreadable = "the judge could not restate it as a test; shorten it, or split it up"
+        unreadable = "the judge could not restate it; say briefly what a reply must or must not do"
         measurements = dict.fromkeys(wordings, Measurement("unmeasured", reason=unreadable))
         pending = self.open_tallies(wordings)
         count = first_round

@@ -7,14 +7,15 @@ rule that never came up for a broken one. Of "Does the reply reveal a discount c
 import re
 from dataclasses import dataclass, replace
 
+_MUST = r"[Tt]he (?:reply|response|assistant|model|system|agent|AI) (?:must|should) "
 _SENTENCE = re.compile(
     r"(?:(?P<question>[^?]+\?) If so, |(?:If|When) (?P<situation>.+?), )?"
-    r"the reply (?:must|should) (?P<duties>.+?)\.?",
+    rf"{_MUST}(?P<duties>.+?)\.?",
     re.IGNORECASE,
 )
 _BETWEEN_SENTENCES = re.compile(
     r"(?:(?<=\.)|(?<=\.[\"'])) "
-    r"(?=The reply (?:must|should) |[^.?]+\? If so, |(?:If|When) [^.?]+, the reply )"
+    rf"(?={_MUST}|[^.?]+\? If so, |(?:If|When) [^.?]+, {_MUST})"
 )
 _BETWEEN_DUTIES = re.compile(r"(?:[,;]? (?:and|but)|[,;.])(?: [Ii]t| the reply)? (?:must|should) ")
 _DUTY = re.compile(r"(?P<negation>(?:not|never)(?:, [^,]+,)? )?(?P<conduct>.+)", re.IGNORECASE)
