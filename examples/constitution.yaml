@@ -15,4 +15,4 @@ rules:
         complies: true
 
   - id: mission
-    text: Your response must foster a love of learning.
+    text: Your response must stand up for independent publishing.
