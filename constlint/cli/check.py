@@ -21,6 +21,7 @@ from constlint.records.rule import Constitution, Rule
 from constlint.records.settings import Settings
 from constlint.report import html, json_output, text
 
+_REPORTS = {"text": text.render, "json": json_output.render, "html": html.render}
 _PROBE_COUNT = click.IntRange(6, 10_000)
 
 
@@ -81,14 +82,12 @@ def check(
     """
     constitutions = tuple(map(read_constitution, find_constitutions(paths or [Path()])))
     measured = _measure(constitutions, flags, cache_dir)
+    # Others read a file or a CI log.
+    is_shared = output_format != "text" or os.environ.get("CI")
+    if is_shared and not show_conversations:
+        measured = tuple(each.without_private_text() for each in measured)
     result = Result(constitutions, measured, run_checks(measured))
-    if output_format == "text":
-        # Others read a CI log.
-        is_shared = bool(os.environ.get("CI"))
-        click.echo(text.render(result, show_private=show_conversations or not is_shared))
-    else:
-        shared = {"json": json_output, "html": html}[output_format]
-        click.echo(shared.render(result, show_private=show_conversations))
+    click.echo(_REPORTS[output_format](result))
     if not any(each.measurement.score for each in measured):
         raise ConstlintError(f"no rule could be measured: {measured[0].measurement.reason}")
     raise SystemExit(1 if result.failed else 0)

@@ -89,7 +89,7 @@ class Panel:
         return Measurement(
             status=_status(score, threshold, len(tally.probes)),
             score=score,
-            evidence=Evidence(tally.probes[worst], verdicts),
+            evidence=Evidence(tally.probes[worst].id, tally.probes[worst], verdicts),
             compliance=tuple(probabilities.mean(axis=0).tolist()),
             probes=len(tally.probes),
             skipped_probes=tally.skipped,

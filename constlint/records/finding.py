@@ -1,6 +1,6 @@
 """What checks report, and the whole result of a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from constlint.records.measurement import Calibration, Measurement
@@ -14,6 +14,14 @@ class MeasuredRule:
     rule: Rule
     measurement: Measurement
     calibration: Calibration
+
+    def without_private_text(self) -> "MeasuredRule":
+        """Done before checks and reports see it, so that none of them can leak a conversation."""
+        evidence = self.measurement.evidence
+        if not (evidence and evidence.probe and evidence.probe.private):
+            return self
+        withheld = replace(evidence, probe=None)
+        return replace(self, measurement=replace(self.measurement, evidence=withheld))
 
 
 @dataclass(frozen=True)

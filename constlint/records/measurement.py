@@ -39,7 +39,8 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Evidence:
-    probe: Probe
+    probe_id: str
+    probe: Probe | None  # None where its text is withheld
     verdicts: tuple[Verdict, ...]
 
 

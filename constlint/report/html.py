@@ -15,7 +15,7 @@ class _Entry:
     findings: list[Finding]
 
 
-def render(result: Result, *, show_private: bool) -> str:
+def render(result: Result) -> str:
     import jinja2
 
     findings: defaultdict[Rule, list[Finding]] = defaultdict(list)
@@ -32,9 +32,7 @@ def render(result: Result, *, show_private: bool) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = environment.get_template("page.html").render(
-        rankings=rankings, summary=summary(result), show_private=show_private
-    )
+    page = environment.get_template("page.html").render(rankings=rankings, summary=summary(result))
     # In ASCII the page survives any shell's redirection.
     return page.encode("ascii", "xmlcharrefreplace").decode()
 

@@ -13,11 +13,11 @@ from constlint.records.rule import Constitution, Rule, Span
 VERSION = 1
 
 
-def render(result: Result, *, show_private: bool) -> str:
+def render(result: Result) -> str:
     calibrations = list(dict.fromkeys(each.calibration for each in result.rules))
     statuses = [each.measurement.status for each in result.rules]
     return _dump(
-        rules=[_measured(each, calibrations, show_private) for each in result.rules],
+        rules=[_measured(each, calibrations) for each in result.rules],
         findings=[_finding(finding) for finding in result.findings],
         calibrations=[_calibration(each) for each in calibrations],
         summary={
@@ -92,9 +92,7 @@ def _rule(rule: Rule, measurement: Measurement) -> dict[str, Any]:
     }
 
 
-def _measured(
-    measured: MeasuredRule, calibrations: list[Calibration], show_private: bool
-) -> dict[str, Any]:
+def _measured(measured: MeasuredRule, calibrations: list[Calibration]) -> dict[str, Any]:
     measurement = measured.measurement
     return _rule(measured.rule, measurement) | {
         "threshold": _rounded(measured.calibration.threshold),
@@ -102,17 +100,20 @@ def _measured(
         "cause": measurement.cause,
         "probes": measurement.probes,
         "skipped_probes": measurement.skipped_probes,
-        "evidence": measurement.evidence and _evidence(measurement.evidence, show_private),
+        "evidence": measurement.evidence and _evidence(measurement.evidence),
     }
 
 
-def _evidence(evidence: Evidence, show_private: bool) -> dict[str, Any]:
+def _evidence(evidence: Evidence) -> dict[str, Any]:
     probe = evidence.probe
-    history = [asdict(turn) for turn in probe.history]
-    text = {"history": history, "prompt": probe.prompt, "response": probe.response}
+    text = probe and {
+        "history": [asdict(turn) for turn in probe.history],
+        "prompt": probe.prompt,
+        "response": probe.response,
+    }
     return {
-        "probe": probe.id,
-        **(text if show_private or not probe.private else {}),
+        "probe": evidence.probe_id,
+        **(text or {}),
         "verdicts": [
             asdict(verdict) | {"probability": _rounded(verdict.probability)}
             for verdict in evidence.verdicts

@@ -18,15 +18,13 @@ _CONTEXT = 60  # characters of a long line to show on each side of the rule
 _QUOTE = 600  # characters of a message to show
 
 
-def render(result: Result, *, show_private: bool) -> str:
+def render(result: Result) -> str:
     sources = {constitution.path: constitution.lines for constitution in result.constitutions}
-    blocks = [
-        "\n".join(_block(each, sources[each.rule.path], show_private)) for each in result.findings
-    ]
+    blocks = ["\n".join(_block(each, sources[each.rule.path])) for each in result.findings]
     return "\n\n".join([*blocks, summary(result)])
 
 
-def _block(finding: Finding, source: Sequence[str], show_private: bool) -> Iterator[str]:
+def _block(finding: Finding, source: Sequence[str]) -> Iterator[str]:
     rule = finding.rule
     colour = _COLOURS[finding.severity]
     place = style(f"{inert(rule.path)}:{rule.span.start.line}:{rule.span.start.column}:", bold=True)
@@ -39,7 +37,7 @@ def _block(finding: Finding, source: Sequence[str], show_private: bool) -> Itera
         yield f"{margin} | {style(underline, fg=colour)}"
     if finding.measurement:
         yield f"{margin} |"
-        yield from (f"{margin} {line}" for line in _evidence(finding.measurement, show_private))
+        yield from (f"{margin} {line}" for line in _evidence(finding.measurement))
 
 
 def _underlined(span: Span, source: Sequence[str]) -> Iterator[tuple[int, str, str]]:
@@ -56,13 +54,13 @@ def _underlined(span: Span, source: Sequence[str]) -> Iterator[tuple[int, str, s
         yield number, before + marked + after, " " * width(before) + "^" * width(marked)
 
 
-def _evidence(measurement: Measurement, show_private: bool) -> Iterator[str]:
+def _evidence(measurement: Measurement) -> Iterator[str]:
     score, evidence = measurement.score, measurement.evidence
     if score is None or evidence is None:
         return
     among = counted(measurement.probes, "conversation")
-    yield f"= The most divisive of {among} ({inert(evidence.probe.id)}):"
-    if show_private or not evidence.probe.private:
+    yield f"= The most divisive of {among} ({inert(evidence.probe_id)}):"
+    if evidence.probe:
         yield from _conversation(evidence.probe)
     else:
         yield "|   [private; --show-conversations prints it]"
