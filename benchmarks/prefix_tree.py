@@ -53,7 +53,7 @@ def main(data: Path, rule_count: int, probe_count: int) -> None:
     asked = [
         prompts.judging(probe, question, ())
         for probe in short_wildchat(data, probe_count)
-        for question in dict.fromkeys(q for each in readings.values() for q in each.questions())
+        for question in dict.fromkeys(q for each in readings.values() for q in each.questions)
     ]
     tree = backend.load()
     list(tree.score(asked[:1]))  # pages the weights in

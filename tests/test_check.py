@@ -111,6 +111,18 @@ def test_each_file_is_measured_under_its_own_settings(backend, write, run):
     ]
 
 
+def test_files_with_different_settings_share_one_judge(backend, write, run, monkeypatch):
+    opened = []
+    monkeypatch.setattr(
+        "constlint.cli.options.EmbeddedJudge", lambda model, say: opened.append(model) or backend
+    )
+    write("a/constitution.yaml", "rules: [Be exact.]")
+    write("b/constitution.yaml", "rules: [Be exact.]")
+    write("b/constlint.yaml", "threshold: 0.9")
+    assert run("check").exit_code == 0
+    assert len(opened) == 1
+
+
 def test_a_rule_that_a_comment_cuts_short_fails(measured):
     (finding,) = measured(["Never say we are #1 here", "Be exact # why", "Be exact. #why"])[
         "findings"

@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -107,9 +108,10 @@ def _measure(
     samples = {settings: draw_sample(settings) for settings in groups}
     measured: dict[Rule, MeasuredRule] = {}
     with ProgressLine() as progress:
+        # Groups in a row share a loaded model, and only one model is held at a time.
+        judge_for = lru_cache(maxsize=1)(lambda model: open_judge(model, cache_dir, progress))
         for settings, rules in groups.items():
-            judge = open_judge(settings.judge, cache_dir, progress)
-            panel = Panel(judge, settings.strategies, samples[settings])
+            panel = Panel(judge_for(settings.judge), settings.strategies, samples[settings])
             results = measure_rules(rules, panel, settings, progress.begin)
             measured.update(zip(rules, results, strict=True))
     return tuple(measured[rule] for constitution in constitutions for rule in constitution.rules)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from constlint.backends.judge import Judge
 from constlint.panel import prompts
@@ -20,6 +21,7 @@ class Readings:
     each: tuple[Reading, ...]
     definitions: tuple[Definition, ...]
 
+    @cached_property
     def questions(self) -> list[str]:
         """Interpreters who read a clause alike share its question."""
         clauses = [clause for reading in self.each for clause in reading]
@@ -82,12 +84,12 @@ def apply(judge: Judge, requests: Sequence[tuple[Readings, Probe]]) -> list[Marg
     asked = (
         prompts.judging(probe, question, readings.definitions)
         for readings, probe in requests
-        for question in readings.questions()
+        for question in readings.questions
     )
-    answers = judge.score(asked, sum(len(readings.questions()) for readings, _ in requests))
+    answers = judge.score(asked, sum(len(readings.questions) for readings, _ in requests))
     results: list[Margins | None] = []
     for readings, _ in requests:
-        given = {question: next(answers) for question in readings.questions()}
+        given = {question: next(answers) for question in readings.questions}
         yes = {question: margin for question, margin in given.items() if margin is not None}
         fits = len(yes) == len(given)
         results.append(tuple(_compliance(each, yes) for each in readings.each) if fits else None)
