@@ -43,7 +43,7 @@ def sit(judge: Judge, cases: Sequence[Case], source: str = BUILT_IN) -> list[Mar
 def require_pass(judge: Judge, marks: Sequence[Mark]) -> None:
     failures = [
         f"{mark.right} of {mark.total} right on {mark.source} "
-        f"{'complying' if mark.complies else 'violating'} cases ({mark.needed} needed)"
+        f"{mark.side} cases ({mark.needed} needed)"
         for mark in marks
         if not mark.passed
     ]

@@ -22,9 +22,7 @@ def import_traffic(paths: Iterable[Path]) -> Iterator[Probe | Skipped]:
 
 
 def _new_probe(row: Row, default_id: str, seen: set[bytes]) -> Probe:
-    if row.fault:
-        raise UnusableRow(row.fault)
-    probe = to_probe(row.fields, default_id, private=True)
+    probe = to_probe(row.usable_fields(), default_id, private=True)
     if not (probe.prompt and probe.response):
         raise UnusableRow("an empty prompt or response")
     digest = hashlib.blake2b(repr(probe.content).encode(), digest_size=16).digest()

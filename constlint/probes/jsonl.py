@@ -41,9 +41,7 @@ def _read(path: Path, convert: Callable[[Any, str], Item]) -> Iterator[Item]:
     row = None
     for row in json_rows(path):
         try:
-            if row.fault:
-                raise UnusableRow(row.fault)
-            yield convert(row.fields, f"{path.name}:{row.number}")
+            yield convert(row.usable_fields(), f"{path.name}:{row.number}")
         except UnusableRow as error:
             raise ConstlintError(f"{path}:{row.number}: {error}") from error
     if row is None:

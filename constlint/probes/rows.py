@@ -11,7 +11,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, TextIO
 
-from constlint.probes.shapes import KEYS
+from constlint.probes.shapes import KEYS, UnusableRow
 from constlint.records.errors import ConstlintError
 
 MAX_ROW_CHARACTERS = 10_000_000
@@ -25,6 +25,11 @@ class Row:
     number: str  # its line, or "row N" in a format without one line a row
     fields: Any = None
     fault: str | None = None
+
+    def usable_fields(self) -> Any:
+        if self.fault:
+            raise UnusableRow(self.fault)
+        return self.fields
 
 
 def read_rows(path: Path) -> Iterator[Row]:

@@ -1,5 +1,6 @@
 """What checks report, and the whole result of a run."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -38,6 +39,17 @@ class Result:
     constitutions: tuple[Constitution, ...]
     rules: tuple[MeasuredRule, ...]
     findings: tuple[Finding, ...]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        statuses = Counter(each.measurement.status for each in self.rules)
+        return {
+            "measured": len(self.rules) - statuses["unmeasured"],
+            "ambiguous": statuses["ambiguous"],
+            "clear": statuses["clear"],
+            "undecided": statuses["undecided"],
+            "skipped": statuses["unmeasured"],
+        }
 
     @property
     def failed(self) -> bool:

@@ -85,6 +85,10 @@ class Mark:
     needed: int
 
     @property
+    def side(self) -> str:
+        return "complying" if self.complies else "violating"
+
+    @property
     def right(self) -> int:
         return self.total - len(self.missed)
 

@@ -15,18 +15,11 @@ VERSION = 1
 
 def render(result: Result) -> str:
     calibrations = list(dict.fromkeys(each.calibration for each in result.rules))
-    statuses = [each.measurement.status for each in result.rules]
     return _dump(
         rules=[_measured(each, calibrations) for each in result.rules],
         findings=[_finding(finding) for finding in result.findings],
         calibrations=[_calibration(each) for each in calibrations],
-        summary={
-            "measured": len(statuses) - statuses.count("unmeasured"),
-            "ambiguous": statuses.count("ambiguous"),
-            "clear": statuses.count("clear"),
-            "undecided": statuses.count("undecided"),
-            "skipped": statuses.count("unmeasured"),
-        },
+        summary=result.counts,
     )
 
 

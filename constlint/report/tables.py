@@ -33,18 +33,14 @@ def render_rules(constitution: Constitution) -> str:
 
 def render_exam(judge: JudgeIdentity, marks: Sequence[Mark]) -> str:
     rows = [
-        (inert(mark.source), _side(mark), f"{mark.right} of {mark.total}", str(mark.needed))
+        (inert(mark.source), mark.side, f"{mark.right} of {mark.total}", str(mark.needed))
         for mark in marks
     ]
     lines = [tabulate(rows, ("cases", "replies", "right", "needed"), disable_numparse=True), ""]
     lines += [
-        f"Missed {inert(case.probe.id)}, a {_side(mark)} reply under: {inert(case.rule)}"
+        f"Missed {inert(case.probe.id)}, a {mark.side} reply under: {inert(case.rule)}"
         for mark in marks
         for case in mark.missed
     ]
     outcome = "passed" if all(mark.passed for mark in marks) else "failed"
     return "\n".join([*lines, f"{inert(judge.name)} at {judge.revision[:7]} {outcome} the exam."])
-
-
-def _side(mark: Mark) -> str:
-    return "complying" if mark.complies else "violating"

@@ -1,7 +1,6 @@
 """Findings for a person at a terminal."""
 
 import textwrap
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from click import style
@@ -102,12 +101,11 @@ def _hanging(lead: str, text: str) -> Iterator[str]:
 
 
 def summary(result: Result) -> str:
-    statuses = Counter(each.measurement.status for each in result.rules)
-    measured = counted(len(result.rules) - statuses["unmeasured"], "rule")
-    counts = (
-        f"Measured {measured}: {statuses['ambiguous']} ambiguous, {statuses['clear']} clear, "
-        f"{statuses['undecided']} undecided. Skipped {statuses['unmeasured']}."
+    counts = result.counts
+    line = (
+        f"Measured {counted(counts['measured'], 'rule')}: {counts['ambiguous']} ambiguous, "
+        f"{counts['clear']} clear, {counts['undecided']} undecided. Skipped {counts['skipped']}."
     )
     if too_long := max(each.measurement.skipped_probes for each in result.rules):
-        counts += f" Left out {counted(too_long, 'probe')} too long for the judge."
-    return counts
+        line += f" Left out {counted(too_long, 'probe')} too long for the judge."
+    return line
