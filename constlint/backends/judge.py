@@ -74,7 +74,8 @@ class Judge:
 
 
 def prompt_digest(kind: str, prompt: Prompt) -> str:
-    return _digest([kind, prompt.system, prompt.worked_examples, prompt.question])
+    limit = [prompt.answer_limit] if kind == "generate" else []
+    return _digest([kind, prompt.system, prompt.worked_examples, prompt.question, *limit])
 
 
 def _digest(facts: object) -> str:

@@ -9,6 +9,7 @@ from transformers import AttentionInterface
 from constlint.backends.prefix_tree import TreePass
 
 IMPLEMENTATION = "constlint_tree"
+_SPARE_KEYS = 512  # room for generation to append in place, since a copy costs as much as a step
 
 
 class TreeAttention:
@@ -16,10 +17,12 @@ class TreeAttention:
 
     def __init__(self, device: torch.device) -> None:
         self._device = device
-        self.layers: dict[torch.nn.Module, tuple[Tensor, Tensor]] = {}
+        self.layers: dict[torch.nn.Module, list[Tensor]] = {}
 
     def begin(self, tree_pass: TreePass) -> None:
-        self._kept = torch.tensor(tree_pass.kept, dtype=torch.long, device=self._device)
+        self._kept: Tensor | slice = torch.tensor(
+            tree_pass.kept, dtype=torch.long, device=self._device
+        )
         self._key_depths = torch.tensor(tree_pass.key_depths(), device=self._device)
         ends = torch.tensor(tree_pass.subtree_ends(), device=self._device)
         keys = torch.arange(len(ends), device=self._device)
@@ -29,7 +32,7 @@ class TreeAttention:
 
     def grow(self, parents: list[int]) -> None:
         """Begin a pass that adds one child to each of these tokens of the last pass."""
-        self._kept = torch.arange(len(self._key_depths), device=self._device)
+        self._kept = slice(len(self._key_depths))
         itself = torch.eye(len(parents), dtype=torch.bool, device=self._device)
         self._is_ancestor = torch.cat([self._is_ancestor[parents], itself], dim=1)
         self.depths = self.depths[parents] + 1
@@ -45,11 +48,9 @@ class TreeAttention:
         window: int | None,
         softcap: float | None,
     ) -> Tensor:
-        if len(self._kept):
-            earlier_keys, earlier_values = self.layers[layer]
-            key = torch.cat([earlier_keys[:, :, self._kept], key], dim=2)
-            value = torch.cat([earlier_values[:, :, self._kept], value], dim=2)
-        self.layers[layer] = (key, value)
+        earlier = self.layers.get(layer, [key, value])
+        self.layers[layer] = list(map(self._extended, earlier, [key, value]))
+        key, value = (each[:, :, : len(self._key_depths)] for each in self.layers[layer])
         mask = self._is_ancestor
         if window:
             mask = mask & (self.depths[:, None] - self._key_depths < window)
@@ -59,6 +60,14 @@ class TreeAttention:
             query, key, value, attn_mask=mask, scale=scale, enable_gqa=True
         )
         return output.transpose(1, 2).contiguous()
+
+    def _extended(self, earlier: Tensor, new: Tensor) -> Tensor:
+        if not isinstance(self._kept, slice):
+            return torch.cat([earlier[:, :, self._kept], new], dim=2)
+        if earlier.shape[2] < len(self._key_depths):
+            earlier = torch.nn.functional.pad(earlier, (0, 0, 0, new.shape[2] + _SPARE_KEYS))
+        earlier[:, :, self._kept.stop : len(self._key_depths)] = new
+        return earlier
 
 
 def _capping_mask(query: Tensor, key: Tensor, mask: Tensor, scale: float, cap: float) -> Tensor:

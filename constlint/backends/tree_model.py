@@ -14,7 +14,6 @@ from constlint.backends.tree_attention import IMPLEMENTATION, TreeAttention
 from constlint.backends.widening import compute_in_float32
 from constlint.records.prompt import Prompt
 
-MAX_NEW_TOKENS = 256
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
 
 
@@ -49,7 +48,7 @@ class TreeModel:
         self.tokens_computed = 0
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
-        indices, sequences = self._encode(prompts, self._limit)
+        indices, sequences = self._encode(prompts, to_generate=False)
         yield dict.fromkeys(set(range(len(prompts))) - set(indices))
         attention = TreeAttention(self._device)
         for tree_pass in plan_passes(sequences, self._width):
@@ -61,19 +60,22 @@ class TreeModel:
             yield {indices[leaf]: margin for (leaf, _), margin in zip(leaves, margins, strict=True)}
 
     def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
-        indices, sequences = self._encode(prompts, self._limit - MAX_NEW_TOKENS)
+        indices, sequences = self._encode(prompts, to_generate=True)
         yield dict.fromkeys(set(range(len(prompts))) - set(indices))
         for group in groups_within(sequences, self._limit // 2, _MAX_BRANCHES):
-            for lines in self._first_lines([sequences[member] for member in group]):
+            limits = [prompts[indices[member]].answer_limit for member in group]
+            for lines in self._first_lines([sequences[member] for member in group], limits):
                 yield {indices[group[member]]: line for member, line in lines.items()}
 
-    def _first_lines(self, sequences: list[list[int]]) -> Iterator[dict[int, str | None]]:
+    def _first_lines(
+        self, sequences: list[list[int]], limits: list[int]
+    ) -> Iterator[dict[int, str | None]]:
         attention = TreeAttention(self._device)
         (tree_pass,) = plan_passes(sequences, width=sum(map(len, sequences)))
         attention.begin(tree_pass)
         tokens, leaves = tree_pass.tokens, tree_pass.leaves
         written: list[list[int]] = [[] for _ in sequences]
-        for _ in range(MAX_NEW_TOKENS):
+        while True:
             choices = self._logits(attention, tokens, leaves, self._full_head).argmax(1).tolist()
             finished: dict[int, str | None] = {}
             growing = []
@@ -82,6 +84,8 @@ class TreeModel:
                 line, newline, _ = self.encoder.decode(written[branch]).lstrip().partition("\n")
                 if newline or token in self._end_tokens:
                     finished[branch] = line.strip()
+                elif len(written[branch]) == limits[branch]:
+                    finished[branch] = None
                 else:
                     growing.append((branch, parent))
             yield finished
@@ -90,12 +94,17 @@ class TreeModel:
             attention.grow([parent for _, parent in growing])
             tokens = [written[branch][-1] for branch, _ in growing]
             leaves = [(branch, index) for index, (branch, _) in enumerate(growing)]
-        yield dict.fromkeys(branch for branch, _ in leaves)
 
-    def _encode(self, prompts: Sequence[Prompt], limit: int) -> tuple[list[int], list[list[int]]]:
+    def _encode(
+        self, prompts: Sequence[Prompt], *, to_generate: bool
+    ) -> tuple[list[int], list[list[int]]]:
         """The prompts that fit, and their indices."""
         encoded = enumerate(map(self.encoder.encode, prompts))
-        fitting = {index: tokens for index, tokens in encoded if len(tokens) <= limit}
+        fitting = {
+            index: tokens
+            for index, tokens in encoded
+            if len(tokens) + to_generate * prompts[index].answer_limit <= self._limit
+        }
         return list(fitting), list(fitting.values())
 
     @torch.inference_mode()

@@ -7,7 +7,7 @@ matrix at a time takes half the memory of a float32 model.
 import torch
 from torch import Tensor, nn
 
-_CPU_SLICE = 1 << 22  # elements: a slice stays in the processor's cache
+_CPU_SLICE = 1 << 20  # elements: a slice stays in the processor's cache
 _GPU_SLICE = 1 << 26
 
 
