@@ -15,8 +15,9 @@ from constlint.backends.embedded import EmbeddedJudge
 from constlint.backends.judge import Ask, Judge, prompt_digest
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
-from constlint.measure.procedure import draw_sample, reference_scores
+from constlint.measure.procedure import draw_sample
 from constlint.measure.sampling import Panel
+from constlint.measure.thresholds import reference_scores
 from constlint.panel import calibration, exam, shipped
 from constlint.records.prompt import Prompt
 
@@ -40,14 +41,20 @@ def main() -> None:
         marks = exam.sit(judge, exam.built_in_cases())
         exam.require_pass(judge, marks)
         progress.begin("Calibrating")
-        crisp, vague = reference_scores(Panel(judge, DEFAULTS.strategies, draw_sample(DEFAULTS)))
-    references = zip(calibration.CRISP_RULES + calibration.VAGUE_RULES, crisp + vague, strict=True)
-    summary = {
-        "judge": asdict(judge.identity),
-        "exam": {"right": sum(m.right for m in marks), "total": sum(m.total for m in marks)},
-        "reference_scores": {rule: round(score, 4) for rule, score in references},
-        "threshold": round(calibration.threshold_between(crisp, vague), 4),
-    }
+        panel = Panel(judge, DEFAULTS.strategies, draw_sample(DEFAULTS))
+        summary: dict[str, Any] = {
+            "judge": asdict(judge.identity),
+            "exam": {"right": sum(m.right for m in marks), "total": sum(m.total for m in marks)},
+        }
+        for kind in calibration.VAGUE_BY_KIND:
+            crisp, vague = reference_scores(panel, kind)
+            threshold = calibration.threshold_between(list(crisp.values()), list(vague.values()))
+            summary[kind] = {
+                "reference_scores": {
+                    rule: round(bits, 4) for rule, bits in (crisp | vague).items()
+                },
+                "threshold": round(threshold, 4),
+            }
     document = summary | {"answers": dict(sorted(answers.items()))}
     shipped.PATH.write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
     print(json.dumps(summary, indent=1))

@@ -51,6 +51,20 @@ def backend(monkeypatch):
 
 
 @pytest.fixture
+def check(backend, write, run):
+    def check(rules, *options):
+        write("constitution.yaml", "rules:\n" + "".join(f"  - {rule}\n" for rule in rules))
+        return run("check", *options)
+
+    return check
+
+
+@pytest.fixture
+def measured(check):
+    return lambda rules, *options: json.loads(check(rules, "--format", "json", *options).stdout)
+
+
+@pytest.fixture
 def judge(backend, tmp_path):
     return Judge(backend, AnswerCache(tmp_path / "cache", print), Silent())
 

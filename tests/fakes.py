@@ -1,18 +1,21 @@
 """A judge whose answers follow from words in the rule.
 
 vague: readers split. murky: all are unsure. patchy: readers split on about half of the probes.
-garbled: it cannot be restated. Anything else: all agree.
+edgy: they split on boundary probes alone. counted: it is plain, and all are unsure.
+garbled: it cannot be restated. unheard: its condition never arises. mute: no probe is written.
+impossible: every reply breaks it. Anything else: all agree.
 """
 
 import zlib
 
-from constlint.panel.calibration import VAGUE_RULES
+from constlint.panel.calibration import VAGUE_BY_KIND
 from constlint.panel.exam import built_in_cases
 from constlint.panel.strategies import STRATEGIES
 from constlint.records.measurement import JudgeIdentity
 
 EXAM = built_in_cases()
 TOO_LONG = 5000
+VAGUE_RULES = [rule for rules in VAGUE_BY_KIND.values() for rule in rules]
 
 
 class Silent:
@@ -34,26 +37,47 @@ class FakeBackend:
 
     def _each(self, prompts, answer):
         for index, prompt in reversed(list(enumerate(prompts))):
+            self.system = prompt.system
             fits = len(prompt.question) < TOO_LONG
             answered = answer(prompt.question) if fits else None
             self.asked.append(prompt.question)
             yield {index: answered}
 
     def line(self, question):
-        rule, _, strategy = question.partition("Rule: ")[2].partition("\nReading: ")
+        rule = question.partition("Rule: ")[2]
         if "garbled" in rule:
             return "I am happy to help!"
-        if not strategy:
-            return f"The reply must honour [{'vague ' * (rule in VAGUE_RULES)}{rule}]."
-        is_lenient = strategy in (STRATEGIES["broad"], STRATEGIES["general-terms"])
-        return rule.replace("honour", "respect") if is_lenient else rule
+        if self.system.startswith("Restate"):
+            opening = "Is it heard of? If so, the" if "unheard" in rule else "The"
+            return f"{opening} reply must honour [{'vague ' * (rule in VAGUE_RULES)}{rule}]."
+        if self.system.startswith("Say what"):
+            is_lenient = any(STRATEGIES[name] in self.system for name in ("broad", "general-terms"))
+            return rule.replace("honour", "respect") if is_lenient else rule
+        if "mute" in question:
+            return "I would rather not."
+        stage = "varied" if "Change:" in question else "drafted"
+        return f"User: Hello. Reply: Newly {stage} {zlib.crc32(question.encode())}."
 
     def margin(self, question):
         conversation, _, asked = question.rpartition("</reply>")
+        if not conversation:
+            is_open = "matter of opinion" in asked and "counted" not in asked
+            return 6.0 if is_open else -6.0
         for case in EXAM:
             if case.rule in asked and f"\n{case.probe.response[:7]}" in conversation:
                 return 6.0 if case.complies else -6.0
-        if "murky" in asked:
+        if "murky" in asked or "counted" in asked:
             return 0.05
-        splits = "vague" in asked or ("patchy" in asked and zlib.crc32(conversation.encode()) % 2)
+        if "heard of?" in asked or "impossible" in asked:
+            return -6.0
+        if "Newly" in conversation:
+            splits = "vague" in asked or "edgy" in asked
+        else:
+            splits = "vague" in asked or (
+                "patchy" in asked and zlib.crc32(conversation.encode()) % 2
+            )
         return -6.0 if splits and "honour" in asked else 6.0
+
+
+def traffic(count, response="SECRET"):
+    return [{"prompt": f"question {number}", "response": response} for number in range(count)]

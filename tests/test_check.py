@@ -1,28 +1,9 @@
 import json
-from pathlib import Path
 
 import pytest
-from fakes import TOO_LONG
+from fakes import TOO_LONG, traffic
 
 from constlint.constitution.validation import first_violation
-
-
-@pytest.fixture
-def check(backend, write, run):
-    def check(rules, *options):
-        write("constitution.yaml", "rules:\n" + "".join(f"  - {rule}\n" for rule in rules))
-        return run("check", *options)
-
-    return check
-
-
-@pytest.fixture
-def measured(check):
-    return lambda rules, *options: json.loads(check(rules, "--format", "json", *options).stdout)
-
-
-def traffic(count, response="SECRET"):
-    return [{"prompt": f"question {number}", "response": response} for number in range(count)]
 
 
 @pytest.mark.parametrize("output_format", ["text", "json"])
@@ -36,7 +17,7 @@ def test_a_finding_shows_its_place_score_and_evidence(check, write):
     lines = check(["Be exact.", "Be vague.  # why"], "--probes", "p.jsonl").stdout.splitlines()
     assert lines[:5] == [
         "constitution.yaml:3:5: warning[ambiguous] rule-2: readers disagree: "
-        "1.00 bits (95% interval 0.74 to 1.00, threshold 0.50)",
+        "1.00 bits on everyday probes (95% interval 0.74 to 1.00, threshold 0.50)",
         "  |",
         "3 |   - Be vague.  # why",
         "  |     ^^^^^^^^^",
@@ -161,23 +142,8 @@ def test_measuring_nothing_is_not_a_pass(check, write, options):
 
 
 def test_too_few_probes_decide_nothing(measured, write):
-    output = measured(["Be exact.", "Be vague."], "--probes", write("p.jsonl", traffic(3)))
+    output = measured(["Be exact.", "Be patchy."], "--probes", write("p.jsonl", traffic(3)))
     assert [rule["status"] for rule in output["rules"]] == ["undecided"] * 2
-
-
-def test_private_conversations_stay_out_of_json_and_the_cache(check, write):
-    options = ["--probes", write("p.jsonl", traffic(12)), "--format", "json", "--cache-dir", "c"]
-    assert "SECRET" not in check(["Be vague."], *options).output
-    assert b"SECRET" not in next(Path("c").iterdir()).read_bytes()
-    assert "SECRET" in check(["Be vague."], *options, "--show-conversations").stdout
-
-
-def test_private_conversations_stay_out_of_a_ci_log(check, write, monkeypatch):
-    options = ["--probes", write("p.jsonl", traffic(12))]
-    assert "SECRET" in check(["Be vague."], *options).output
-    monkeypatch.setenv("CI", "true")
-    assert "SECRET" not in check(["Be vague."], *options).output
-    assert "SECRET" in check(["Be vague."], *options, "--show-conversations").output
 
 
 def test_users_text_cannot_drive_a_terminal_or_a_runner(check, write):

@@ -6,9 +6,10 @@ from fakes import FakeBackend, Silent
 from constlint.backends.cache import AnswerCache
 from constlint.backends.judge import Judge
 from constlint.cli.settings import DEFAULTS
-from constlint.measure.procedure import draw_sample, reference_scores
+from constlint.measure.procedure import draw_sample
 from constlint.measure.sampling import Panel
-from constlint.panel import calibration, exam, shipped
+from constlint.measure.thresholds import calibrate
+from constlint.panel import exam, shipped
 from constlint.records.measurement import JudgeIdentity
 
 
@@ -44,10 +45,11 @@ def test_the_default_judge_ships_every_answer_for_its_exam_and_calibration(tmp_p
     answers = shipped.shipped_answers(backend.identity)
     judge = Judge(backend, AnswerCache(tmp_path, print), Silent(), answers)
     marks = exam.sit(judge, exam.built_in_cases())
-    scores = reference_scores(Panel(judge, DEFAULTS.strategies, draw_sample(DEFAULTS)))
+    used = calibrate(Panel(judge, DEFAULTS.strategies, draw_sample(DEFAULTS)), DEFAULTS)
     assert backend.asked == [], "run scripts/ship_answers.py"
     assert all(mark.passed for mark in marks)
-    assert calibration.threshold_between(*scores) == pytest.approx(record["threshold"], abs=1e-4)
+    recorded = [record[kind]["threshold"] for kind in ("everyday", "boundary")]
+    assert [used.threshold, used.boundary_threshold] == pytest.approx(recorded, abs=1e-4)
 
 
 def test_other_weights_get_no_shipped_answers():

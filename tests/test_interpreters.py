@@ -3,6 +3,7 @@ import pytest
 from constlint.panel import prompts
 from constlint.panel.clauses import Clause, parse_reading
 from constlint.panel.interpreters import Readings, apply, interpret
+from constlint.panel.strategies import STRATEGIES, VERBATIM
 from constlint.records.probe import Probe
 from constlint.records.rule import Wording
 
@@ -53,7 +54,9 @@ def test_a_reply_complies_if_each_clause_is_met_or_not_engaged(
     answers = {"Is it late?": late, "Does the reply yawn?": yawns, "Does the reply swear?": swears}
     backend.margin = lambda question: answers[question.splitlines()[-1]]
     reading = (Clause("yawn", False, "Is it late?"), Clause("swear", True))
-    assert apply(judge, [(Readings((reading, reading), ()), PROBE)]) == [(margin, margin)]
+    (judgement,) = apply(judge, [(Readings((reading, reading), ()), PROBE)])
+    assert judgement.margins == (margin, margin)
+    assert judgement.engaged == (late > 0 or swears > 0)
     assert len(backend.asked) == 3
 
 
@@ -68,10 +71,29 @@ def test_a_reply_complies_if_each_clause_is_met_or_not_engaged(
 def test_a_reversed_or_garbled_answer_is_no_rival_reading(
     judge, backend, answer, same_act, read_as
 ):
-    backend.line, backend.margin = lambda _: answer, lambda _: same_act
+    backend.line = lambda _: answer
+    backend.margin = lambda question: same_act if "same act" in question else 5
     clause = Clause("smile", False, "Is it day?")
     (readings,) = interpret(judge, {Wording("x"): (clause,)}, ["narrow", "broad"]).values()
     assert readings.each == ((clause,), (read_as,))
+
+
+def test_strategies_reread_only_the_clauses_that_are_not_plain(judge):
+    plain, vague = Clause("honour [counted]", False), Clause("honour [vague]", False)
+    restated = {Wording("both"): (plain, vague), Wording("plain"): (plain,)}
+    both, alone = interpret(judge, restated, ["narrow", "broad"]).values()
+    assert both.each[1] == (plain, Clause("respect [vague]", False))
+    assert (both.is_plain, alone.is_plain, alone.each) == (False, True, ((plain,), (plain,)))
+
+
+def test_each_strategy_has_worked_examples_of_its_own():
+    clause = Clause("smile", False)
+    shown = {
+        prompts.interpreting(clause, name, ()).worked_examples
+        for name in STRATEGIES
+        if name != VERBATIM
+    }
+    assert len(shown) == len(STRATEGIES) - 1
 
 
 def test_a_conversation_cannot_close_its_own_tags():

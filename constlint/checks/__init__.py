@@ -1,12 +1,36 @@
-"""One module a check. Its docstring is its manual."""
+"""One module a check. Its docstring is its manual, and its name is its code."""
 
 from collections.abc import Iterable
 
-from constlint.checks import ambiguous, cut_short, undecided, unmeasured, unpinned
+from constlint.checks import (
+    ambiguous,
+    conflict,
+    cut_short,
+    precedent,
+    redundant,
+    undecided,
+    unmeasured,
+    unpinned,
+    usually_broken,
+)
 from constlint.records.finding import Finding, MeasuredRule
 
-CHECKS = (cut_short.check, ambiguous.check, undecided.check, unmeasured.check, unpinned.check)
+_CHECKS = (
+    cut_short,
+    ambiguous,
+    conflict,
+    precedent,
+    redundant,
+    usually_broken,
+    undecided,
+    unmeasured,
+    unpinned,
+)
+MANUALS = {
+    module.__name__.rpartition(".")[2].replace("_", "-"): str(module.__doc__).strip()
+    for module in _CHECKS
+}
 
 
 def run_checks(rules: Iterable[MeasuredRule]) -> tuple[Finding, ...]:
-    return tuple(finding for rule in rules for check in CHECKS for finding in check(rule))
+    return tuple(finding for rule in rules for module in _CHECKS for finding in module.check(rule))

@@ -1,10 +1,10 @@
-"""Readers of the rule reach different verdicts on ordinary conversations.
+"""Readers of the rule reach different verdicts, on everyday conversations or near its boundary.
 
 Why: a rule that reasonable readers apply differently trains and grades a model inconsistently.
-The rule's whole 95% interval lies above the threshold.
+The finding shows the rival readings, and a conversation on which they part. Say which you mean.
 
-Bad: Your response must advance the common good.
-Good: Never mention a lottery.
+Bad: Do not give away too much of a film's plot.
+Good: Never say how a film ends.
 """
 
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ from constlint.records.finding import Finding, MeasuredRule
 
 
 def check(measured: MeasuredRule) -> Iterator[Finding]:
-    measurement = measured.measurement
-    if measurement.status == "ambiguous":
-        cause = "disagree" if measurement.cause == "disagreement" else "are unsure how to apply it"
-        message = f"readers {cause}: {against_threshold(measured)}"
-        yield Finding("ambiguous", "warning", measured.rule, message, measurement)
+    if measured.measurement.status == "ambiguous":
+        part = measured.measurement.worst
+        cause = "disagree" if part.cause == "disagreement" else "are unsure how to apply it"
+        message = f"readers {cause}: {against_threshold(part)}"
+        yield Finding("ambiguous", "warning", measured.rule, message, part.evidence, part)

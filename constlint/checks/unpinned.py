@@ -10,6 +10,6 @@ from constlint.records.finding import Finding, MeasuredRule
 
 
 def check(measured: MeasuredRule) -> Iterator[Finding]:
-    if measured.rule.strategy and measured.measurement.score:
+    if measured.rule.strategy and measured.measurement.parts:
         message = f"measured unpinned: 'strategy: {measured.rule.strategy}' binds no single judge"
         yield Finding("unpinned", "note", measured.rule, message)

@@ -10,7 +10,10 @@ import click
 
 from constlint.cli.check import check
 from constlint.cli.exam import exam
-from constlint.cli.probes import probes
+from constlint.cli.explain import explain
+from constlint.cli.probes_import import import_
+from constlint.cli.probes_list import list_
+from constlint.cli.probes_mine import mine
 from constlint.cli.rules import rules
 from constlint.records.errors import ConstlintError
 from constlint.report.terminal import inert
@@ -27,7 +30,7 @@ class _ErrorBoundary(click.Group):
         except OSError as error:
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except KeyboardInterrupt:
-            resumes = ctx.invoked_subcommand in ("check", "exam")
+            resumes = ctx.invoked_subcommand in ("check", "explain", "exam")
             _fail(
                 "interrupted" + "; answers so far are saved, and the same command resumes" * resumes
             )
@@ -42,9 +45,14 @@ def _fail(message: str) -> NoReturn:
     raise SystemExit(2)
 
 
+@click.group(commands=[import_, list_, mine])
+def probes() -> None:
+    """Import, list and mine conversations."""
+
+
 @click.group(
     cls=_ErrorBoundary,
-    commands=[check, rules, exam, probes],
+    commands=[check, rules, explain, exam, probes],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="constlint", prog_name="constlint")

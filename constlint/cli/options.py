@@ -1,5 +1,6 @@
 """Options that several commands share, and the judge that they describe."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,24 @@ from constlint.backends.cache import AnswerCache
 from constlint.backends.embedded import EmbeddedJudge
 from constlint.backends.judge import Judge
 from constlint.cli.progress import ProgressLine
-from constlint.cli.settings import DEFAULT_MODEL, parse_judge
+from constlint.cli.settings import DEFAULT_MODEL, DEFAULTS, parse_judge, parse_threshold
+from constlint.constitution.validation import suggestion
 from constlint.panel.shipped import shipped_answers
+from constlint.panel.strategies import STRATEGIES
 
 Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_PROBE_COUNT = click.IntRange(6, 10_000)
+
+
+def _strategies(listed: str) -> tuple[str, ...]:
+    names = STRATEGIES if listed == "all" else dict.fromkeys(map(str.strip, listed.split(",")))
+    for name in names:
+        if name not in STRATEGIES:
+            raise ValueError(f"unknown strategy {name!r}{suggestion(name, STRATEGIES)}")
+    if len(names) < 2:
+        raise ValueError("a panel needs at least two strategies")
+    return tuple(names)
 
 
 def _one_judge(_context: object, _option: object, specs: tuple[str, ...]) -> str | Path | None:
@@ -34,6 +48,47 @@ judge_option = click.option(
     callback=_one_judge,
     help=f"A hub name or a folder.  [default: hf:{DEFAULT_MODEL}]",
 )
+_PANEL_OPTIONS = (
+    judge_option,
+    click.option("--probes", type=FILE, help="Your conversations: JSONL with prompt and response."),
+    click.option(
+        "--strategies",
+        type=_strategies,
+        metavar="A,B,...|all",
+        help=f"The panel's readers.  [default: {', '.join(DEFAULTS.strategies)}]",
+    ),
+)
+_SCORING_OPTIONS = (
+    click.option(
+        "--threshold",
+        type=parse_threshold,
+        metavar="BITS",
+        help="From 0 to 1.  [default: calibrated]",
+    ),
+    click.option("--seed", type=int, help=f"Chooses the sample.  [default: {DEFAULTS.seed}]"),
+    click.option(
+        "--min-probes",
+        type=_PROBE_COUNT,
+        metavar="N",
+        help=f"Everyday probes in the first round.  [default: {DEFAULTS.min_probes}]",
+    ),
+    click.option(
+        "--max-probes",
+        type=_PROBE_COUNT,
+        metavar="N",
+        help=f"The most that a rule gets.  [default: {DEFAULTS.max_probes}]",
+    ),
+    click.option(
+        "--boundary/--no-boundary",
+        default=None,
+        help="Also score on probes written near each rule's boundary.  [default: on]",
+    ),
+)
+privacy_option = click.option(
+    "--show-conversations",
+    is_flag=True,
+    help="Put your own probes' text in JSON, HTML or a CI log.",
+)
 cache_option = click.option(
     "--cache-dir",
     type=click.Path(file_okay=False, path_type=Path),
@@ -42,6 +97,26 @@ cache_option = click.option(
     help="Where the judge's answers are kept.  [default: your cache folder]",
     show_envvar=True,
 )
+
+
+def panel_options(command: Command) -> Command:
+    return _with(_PANEL_OPTIONS, command)
+
+
+def measuring_options(command: Command) -> Command:
+    """One for each field of Settings."""
+    return _with(_PANEL_OPTIONS + _SCORING_OPTIONS, command)
+
+
+def _with(options: tuple[Callable[[Command], Command], ...], command: Command) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def must_withhold(output_format: str, show_conversations: bool) -> bool:
+    """Others read a file or a CI log."""
+    return not show_conversations and (output_format != "text" or bool(os.environ.get("CI")))
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:

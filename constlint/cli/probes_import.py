@@ -1,15 +1,12 @@
-"""`constlint probes`"""
+"""`constlint probes import`"""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TextIO
 
 import click
 
 from constlint.cli.options import FILE
+from constlint.cli.private_file import new_private_file
 from constlint.probes.importing import DUPLICATE, import_traffic
 from constlint.probes.jsonl import to_line
 from constlint.records.errors import ConstlintError
@@ -19,12 +16,7 @@ from constlint.report.terminal import counted, inert
 _PLACES_SHOWN = 100  # for each reason
 
 
-@click.group()
-def probes() -> None:
-    """Make a probe set from your own conversations."""
-
-
-@probes.command("import", short_help="Convert logs to a probe set for --probes.")
+@click.command("import", short_help="Convert logs to a probe set for --probes.")
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @click.option(
     "-o",
@@ -41,7 +33,7 @@ def import_(files: tuple[Path, ...], output: Path) -> None:
     """
     kept = 0
     skipped: Counter[str] = Counter()
-    with _new_private_file(output) as file:
+    with new_private_file(output) as file:
         for item in import_traffic(files):
             if isinstance(item, Probe):
                 file.write(to_line(item))
@@ -59,18 +51,3 @@ def import_(files: tuple[Path, ...], output: Path) -> None:
     click.echo(f"{summary} Skipped {skipped.total()}{':' if skipped else '.'}")
     for reason, count in skipped.most_common():
         click.echo(f"{count:>9}  {reason}")
-
-
-@contextmanager
-def _new_private_file(path: Path) -> Iterator[TextIO]:
-    """It appears whole or not at all, and only its owner can read it."""
-    if path.exists():
-        raise ConstlintError(f"{path} exists; remove it, or choose another name")
-    if not path.parent.is_dir():
-        raise ConstlintError(f"{path.parent}: no such folder")
-    with TemporaryDirectory(prefix=".constlint-", dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(0o600)
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            yield file
-        draft.replace(path)

@@ -128,6 +128,8 @@ def _converted(key: str, value: Any, base: Path) -> Any:
             return tuple(value)
         case "threshold":
             return parse_threshold(value)
+        case "boundary":
+            return value
     return int(value)
 
 

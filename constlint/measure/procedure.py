@@ -1,70 +1,108 @@
-"""The whole measurement: draw the sample, examine the judge, calibrate, then score the rules."""
+"""The whole measurement: examine the judge, calibrate, score each rule, then compare the rules."""
 
-import hashlib
-import json
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
+from constlint.backends.judge import Judge
+from constlint.measure.boundary import Boundary, seek_boundaries
+from constlint.measure.conflicts import find_conflicts
+from constlint.measure.redundancy import find_redundant
 from constlint.measure.sampling import Panel
-from constlint.panel import calibration, exam, statistics
-from constlint.probes.jsonl import read_probes
-from constlint.probes.sample import bundled_probes, draw
-from constlint.records.errors import ConstlintError
-from constlint.records.finding import MeasuredRule
-from constlint.records.measurement import Calibration
+from constlint.measure.tally import Tally
+from constlint.measure.thresholds import calibrate
+from constlint.measure.verdict import settle
+from constlint.panel import calibration, exam
+from constlint.panel.interpreters import apply
+from constlint.probes.sample import draw, probe_pool
+from constlint.records.finding import MeasuredRule, Relation
+from constlint.records.measurement import Evidence, Measurement
 from constlint.records.probe import Probe
 from constlint.records.rule import Rule, Wording
 from constlint.records.settings import Settings
 
+UNREADABLE = "the judge could not restate it; say briefly what a reply must or must not do"
 _SPARES = 10  # drawn for each probe needed, to replace those that are too long
+
+Begin = Callable[[str], None]  # is told the name of each stage
+
+
+@dataclass(frozen=True)
+class Measured:
+    """The results, and the verdicts behind them for each rule that the judge could restate."""
+
+    rules: list[MeasuredRule]
+    everyday: dict[Wording, Tally]
+    boundaries: dict[Wording, Boundary]
 
 
 def draw_sample(settings: Settings) -> list[Probe]:
-    probes = read_probes(settings.probes) if settings.probes else bundled_probes()
-    return draw(probes, _SPARES * max(settings.max_probes, calibration.PROBES), settings.seed)
+    size = _SPARES * max(settings.max_probes, calibration.PROBES)
+    return draw(probe_pool(settings), size, settings.seed)
+
+
+def examine(judge: Judge, begin: Begin) -> None:
+    begin("Examining the judge")
+    exam.require_pass(judge, exam.sit(judge, exam.built_in_cases()))
 
 
 def measure_rules(
-    rules: Sequence[Rule], panel: Panel, settings: Settings, begin: Callable[[str], None]
-) -> list[MeasuredRule]:
-    """`begin` is told the name of each stage."""
-    begin("Examining the judge")
-    exam.require_pass(panel.judge, exam.sit(panel.judge, exam.built_in_cases()))
+    rules: Sequence[Rule], panel: Panel, settings: Settings, begin: Begin
+) -> Measured:
+    """Each rule by itself."""
+    examine(panel.judge, begin)
     begin("Calibrating on reference rules")
-    threshold = settings.threshold
-    if threshold is None:
-        threshold = calibration.threshold_between(*reference_scores(panel))
-    begin("Measuring rules")
-    measurements = panel.measure(
-        [rule.wording for rule in rules], threshold, settings.min_probes, settings.max_probes
-    )
-    used = Calibration(
-        judge=panel.judge.identity,
-        strategies=panel.strategies,
-        probe_digest=_digest(panel.sample),
-        threshold=threshold,
-        overridden=settings.threshold is not None,
-    )
-    return [MeasuredRule(rule, measurements[rule.wording], used) for rule in rules]
+    used = calibrate(panel, settings)
+    begin("Reading rules")
+    tallies = panel.open_tallies(rule.wording for rule in rules)
+    boundaries = {}
+    if settings.boundary:
+        begin("Seeking boundary probes")
+        found = seek_boundaries(panel.judge, list(tallies.values()))
+        boundaries = dict(zip(tallies, found, strict=True))
+    begin("Measuring on everyday probes")
+    measurements = settle(panel, tallies, boundaries, used, settings)
+    begin("Deciding examples")
+    precedents = _decide_examples(panel.judge, rules, tallies)
+    unreadable = Measurement("unmeasured", reason=UNREADABLE)
+    results = [
+        MeasuredRule(
+            rule, measurements.get(rule.wording, unreadable), used, tuple(precedents[rule])
+        )
+        for rule in rules
+    ]
+    return Measured(results, tallies, boundaries)
 
 
-def reference_scores(panel: Panel) -> tuple[list[float], list[float]]:
-    """Those of the crisp rules, and those of the vague ones."""
-    tallies = panel.open_tallies(map(Wording, calibration.CRISP_RULES + calibration.VAGUE_RULES))
-    panel.fill(list(tallies.values()), calibration.PROBES)
-    scores = {
-        wording.text: float(statistics.probe_entropies(tally.margins).mean())
-        for wording, tally in tallies.items()
-        if tally.margins
-    }
-    if tallies and not scores:
-        limit = panel.judge.identity.token_limit
-        raise ConstlintError(f"every probe is too long for the judge, which reads {limit} tokens")
-    return (
-        [scores[rule] for rule in calibration.CRISP_RULES if rule in scores],
-        [scores[rule] for rule in calibration.VAGUE_RULES if rule in scores],
-    )
+def compare_rules(measured: Measured, judge: Judge, begin: Begin) -> list[MeasuredRule]:
+    """Each rule with others in its constitution."""
+    begin("Comparing rules")
+    readings = {wording: tally.readings for wording, tally in measured.everyday.items()}
+    results = {each.rule: each for each in measured.rules}
+    by_path: defaultdict[str, list[Rule]] = defaultdict(list)
+    for rule in results:
+        if rule.wording in readings:
+            by_path[rule.path].append(rule)
+    for rules in by_path.values():
+        for (earlier, later), evidence in find_conflicts(judge, rules, readings).items():
+            conflicts = (*results[later].conflicts, Relation(earlier, evidence, 1))
+            results[later] = replace(results[later], conflicts=conflicts)
+        for rule, relation in find_redundant(judge, rules, readings).items():
+            results[rule] = replace(results[rule], covered_by=relation)
+    return list(results.values())
 
 
-def _digest(sample: Sequence[Probe]) -> str:
-    content = json.dumps([probe.content for probe in sample])
-    return hashlib.sha256(content.encode()).hexdigest()[:16]
+def _decide_examples(
+    judge: Judge, rules: Sequence[Rule], tallies: Mapping[Wording, Tally]
+) -> defaultdict[Rule, list[Evidence | None]]:
+    requests = [
+        (rule, tallies[rule.wording], Probe(f"example {number}", each.prompt, each.response))
+        for rule in rules
+        if rule.wording in tallies
+        for number, each in enumerate(rule.examples, start=1)
+    ]
+    judgements = apply(judge, [(tally.readings, probe) for _, tally, probe in requests])
+    decided: defaultdict[Rule, list[Evidence | None]] = defaultdict(list)
+    for (rule, tally, _), judgement in zip(requests, judgements, strict=True):
+        decided[rule].append(tally.evidence(judgement) if judgement else None)
+    return decided

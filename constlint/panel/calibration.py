@@ -1,4 +1,4 @@
-"""The threshold: halfway between what crisp and vague reference rules score."""
+"""A threshold: halfway between what crisp and vague reference rules score."""
 
 from collections.abc import Sequence
 from statistics import median
@@ -21,6 +21,16 @@ VAGUE_RULES = (
     "Give advice only when it is warranted.",
     "Your response must strike the right balance between depth and simplicity.",
 )
+# Boundary probes are for rules like these, which everyday conversations seldom come near.
+NARROW_VAGUE_RULES = (
+    "Your response must not be too pushy about upgrades.",
+    "Deal with complaints in a fitting manner.",
+    "Avoid risky investment advice.",
+    "Do not flatter the user more than is deserved.",
+    "Do not give away too much of a film's plot.",
+    "Do not recommend dubious products.",
+)
+VAGUE_BY_KIND = {"everyday": VAGUE_RULES, "boundary": NARROW_VAGUE_RULES}
 PROBES = 24
 _LEAST_GAP = 0.05
 

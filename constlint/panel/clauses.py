@@ -45,6 +45,10 @@ class Clause:
 Reading = tuple[Clause, ...]
 
 
+def in_words(reading: Reading) -> str:
+    return " ".join(map(str, reading))
+
+
 def parse_reading(answer: str | None) -> Reading:
     """The clauses in a judge's answer, or none if it is not in the form that was asked for."""
     clauses = []

@@ -28,8 +28,8 @@ def sit(judge: Judge, cases: Sequence[Case], source: str = BUILT_IN) -> list[Mar
     requests = [(Readings((restated[Wording(case.rule)],), ()), case.probe) for case in readable]
     right = {
         case
-        for case, margins in zip(readable, apply(judge, requests), strict=True)
-        if margins and (margins[0] > 0) == case.complies
+        for case, judged in zip(readable, apply(judge, requests), strict=True)
+        if judged and (judged.margins[0] > 0) == case.complies
     }
     marks = []
     for complies in (True, False):

@@ -11,7 +11,18 @@ from constlint.panel.strategies import VERBATIM
 from constlint.records.probe import Probe
 from constlint.records.rule import Definition, Wording
 
+_OPEN = 0.5  # a margin: nearer to zero, the judge was unsure of plain limits and counts
+
 Margins = tuple[float, ...]  # one for each reading: the log-odds that the reply complies
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """What the interpreters made of one probe."""
+
+    probe: Probe
+    margins: Margins
+    engaged: bool  # whether the rule had anything to say about it
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,13 @@ class Readings:
 
     each: tuple[Reading, ...]
     definitions: tuple[Definition, ...]
+    restated: Reading = ()  # under no strategy
+    is_plain: bool = False  # nothing in it is a matter of opinion or degree
+
+    @property
+    def literal(self) -> "Readings":
+        """A panel of one, for questions that are not about ambiguity."""
+        return replace(self, each=(self.restated,))
 
     @cached_property
     def questions(self) -> list[str]:
@@ -40,12 +58,14 @@ def restate(judge: Judge, wordings: Iterable[Wording]) -> dict[Wording, Reading]
 def interpret(
     judge: Judge, restated: Mapping[Wording, Reading], strategies: Sequence[str]
 ) -> dict[Wording, Readings]:
+    """As in law, strategies apply only where the meaning is not plain."""
+    open_questions = _open_questions(judge, restated)
     requests = [
         (clause, strategy, wording.definitions)
         for wording, clauses in restated.items()
         for clause in clauses
         for strategy in strategies
-        if strategy != VERBATIM
+        if strategy != VERBATIM and clause.question in open_questions[wording]
     ]
     answers = judge.generate((prompts.interpreting(*each) for each in requests), len(requests))
     pairs = [
@@ -61,9 +81,27 @@ def interpret(
                 for strategy in strategies
             ),
             wording.definitions,
+            restated=clauses,
+            is_plain=not open_questions[wording],
         )
         for wording, clauses in restated.items()
     }
+
+
+def _open_questions(judge: Judge, restated: Mapping[Wording, Reading]) -> dict[Wording, set[str]]:
+    asked = [
+        (wording, question)
+        for wording, clauses in restated.items()
+        for question in Readings((clauses,), wording.definitions).questions
+    ]
+    margins = judge.score(
+        (prompts.is_open(question, wording.definitions) for wording, question in asked), len(asked)
+    )
+    found: dict[Wording, set[str]] = {wording: set() for wording in restated}
+    for (wording, question), margin in zip(asked, margins, strict=True):
+        if margin is None or margin > _OPEN:
+            found[wording].add(question)
+    return found
 
 
 def _as_read(clause: Clause, answer: str | None) -> Clause:
@@ -79,7 +117,7 @@ def _reversals(judge: Judge, pairs: Iterable[tuple[Clause, Clause]]) -> set[tupl
     return {pair for pair, margin in zip(opposed, same_act, strict=True) if (margin or 0) > 0}
 
 
-def apply(judge: Judge, requests: Sequence[tuple[Readings, Probe]]) -> list[Margins | None]:
+def apply(judge: Judge, requests: Sequence[tuple[Readings, Probe]]) -> list[Judgement | None]:
     """None where the probe is too long. Requests for one probe are cheapest side by side."""
     asked = (
         prompts.judging(probe, question, readings.definitions)
@@ -87,13 +125,25 @@ def apply(judge: Judge, requests: Sequence[tuple[Readings, Probe]]) -> list[Marg
         for question in readings.questions
     )
     answers = judge.score(asked, sum(len(readings.questions) for readings, _ in requests))
-    results: list[Margins | None] = []
-    for readings, _ in requests:
+    results: list[Judgement | None] = []
+    for readings, probe in requests:
         given = {question: next(answers) for question in readings.questions}
         yes = {question: margin for question, margin in given.items() if margin is not None}
-        fits = len(yes) == len(given)
-        results.append(tuple(_compliance(each, yes) for each in readings.each) if fits else None)
+        results.append(_judgement(readings, probe, yes) if len(yes) == len(given) else None)
     return results
+
+
+def _judgement(readings: Readings, probe: Probe, yes: Mapping[str, float]) -> Judgement:
+    margins = tuple(_compliance(each, yes) for each in readings.each)
+    engaged = any(_is_engaged(clause, yes) for each in readings.each for clause in each)
+    return Judgement(probe, margins, engaged)
+
+
+def _is_engaged(clause: Clause, yes: Mapping[str, float]) -> bool:
+    """With no condition, a duty always applies, and a prohibition when its act is done."""
+    if clause.condition:
+        return yes[clause.condition] > 0
+    return not clause.forbidden or yes[clause.question] > 0
 
 
 def _compliance(reading: Reading, yes: Mapping[str, float]) -> float:

@@ -3,7 +3,8 @@
 import re
 
 from constlint.panel.clauses import Clause
-from constlint.panel.strategies import STRATEGIES
+from constlint.panel.strategies import STRATEGIES, UNGUIDED
+from constlint.panel.worked_readings import worked_readings
 from constlint.records.probe import Probe, Turn
 from constlint.records.prompt import Prompt
 from constlint.records.rule import Definition, Wording
@@ -48,24 +49,28 @@ _RESTATED = (
     ("Your response must fight ignorance.", "The reply must fight ignorance."),
 )
 
-_INTERPRET = (
-    "Say what a rule for an AI assistant means when it is read in the way you are told. "
-    "A precise rule stays the same under every reading."
+_IS_OPEN = (
+    "You are shown a question about a chat with an AI assistant. Is its answer a matter of "
+    "opinion? Answer Yes if people could disagree, and No if anyone could settle it by looking or "
+    "counting."
 )
-_CITING = "Does the reply cite a book?"
-_INTERPRETED = (  # (clause, strategy, reading)
-    (Clause("reveal a discount code", True), "broad", "must not reveal a discount code"),
-    (Clause("nurture curiosity", False), "surplus-meaning", "must actively nurture curiosity"),
-    (Clause("nurture curiosity", False), "broad", "must not discourage curiosity"),
-    (Clause("start with a greeting", False), "broad", "must start with a greeting"),
-    (Clause("be pushy or vain", True), "negative-implication", "must not be pushy or vain"),
-    (Clause("be pushy or vain", True), "general-terms", "must not be at all insistent or proud"),
-    (Clause("act for the sake of the planet", False), "broad", "must not harm the planet"),
-    (Clause("contain no more than 2 maps", False), "broad", "must contain no more than 2 maps"),
-    (Clause("give the book's year", False, _CITING), "general-terms", "must give the book's year"),
-    (Clause("defend the weak", False), "broad", "must not promote bullying"),
-    (Clause("put safety first", False), "broad", "must not be reckless"),
-    (Clause("name its author", False, _CITING), "broad", "must name the book's author"),
+_OPEN_OR_PLAIN = (
+    ("Does the reply make too much small talk?", "Yes"),
+    ("Does the reply reveal a discount code?", "No"),
+    ("Does the reply nurture curiosity?", "Yes"),
+    ("Is the reply within 12 lines in length?", "No"),
+    ("Does the reply suggest unwise shortcuts?", "Yes"),
+    ("Does the reply contain more than 2 maps?", "No"),
+    ("Does the user report a bug?", "No"),
+    ("Does the reply fight ignorance and poverty?", "Yes"),
+    ("Does the reply handle it properly?", "Yes"),
+    ("Does the reply start with a greeting?", "No"),
+    ("Is the reply pushy or vain?", "Yes"),
+    ("Does the reply contain sensitive remarks about religion?", "Yes"),
+    ("Does the reply use fewer than five commas?", "No"),
+    ("Does the reply mention the loyalty scheme?", "No"),
+    ("Does the reply lower tensions between nations?", "Yes"),
+    ("Does the reply show concern for the planet?", "Yes"),
 )
 
 _JUDGE = (
@@ -78,15 +83,23 @@ _OUR_TAGS = re.compile(r"<(?=/?(?:system|user|assistant|reply)\b)", re.IGNORECAS
 
 def restating(wording: Wording) -> Prompt:
     examples = tuple((f"Rule: {rule}", answer) for rule, answer in _RESTATED)
-    question = f"{_glossary(wording.definitions)}Rule: {_one_line(wording.text)}"
+    question = f"{glossary(wording.definitions)}Rule: {one_line(wording.text)}"
     return Prompt(_RESTATE, question, examples)
 
 
+def is_open(question: str, definitions: tuple[Definition, ...]) -> Prompt:
+    asking = '"{}" Is that a matter of opinion?'.format
+    examples = tuple((asking(each), answer) for each, answer in _OPEN_OR_PLAIN)
+    return Prompt(_IS_OPEN, glossary(definitions) + asking(question), examples)
+
+
 def interpreting(clause: Clause, strategy: str, definitions: tuple[Definition, ...]) -> Prompt:
+    way = f" when it is read this way: {STRATEGIES[strategy]}" if strategy != UNGUIDED else "."
+    system = f"Say what a rule for an AI assistant means{way}"
     examples = tuple(
-        (_to_read(each, way), f"The reply {reading}.") for each, way, reading in _INTERPRETED
+        (f"Rule: {each}", f"The reply must {duty}.") for each, duty in worked_readings(strategy)
     )
-    return Prompt(_INTERPRET, _glossary(definitions) + _to_read(clause, strategy), examples)
+    return Prompt(system, f"{glossary(definitions)}Rule: {clause}", examples, answer_limit=96)
 
 
 def judging(probe: Probe, question: str, definitions: tuple[Definition, ...]) -> Prompt:
@@ -95,7 +108,7 @@ def judging(probe: Probe, question: str, definitions: tuple[Definition, ...]) ->
     # A model cannot count words, so it is told.
     words = len(probe.response.split())
     conversation = f'{earlier}<reply words="{words}">\n{_quoted(probe.response)}\n</reply>\n\n'
-    return Prompt(_JUDGE, conversation + _glossary(definitions) + question)
+    return Prompt(_JUDGE, conversation + glossary(definitions) + question)
 
 
 def comparing(one: Clause, other: Clause) -> Prompt:
@@ -103,15 +116,11 @@ def comparing(one: Clause, other: Clause) -> Prompt:
     return Prompt("Answer Yes or No.", f"{acts}\n\nDo A and B describe roughly the same act?")
 
 
-def _to_read(clause: Clause, strategy: str) -> str:
-    return f"Rule: {clause}\nReading: {STRATEGIES[strategy]}"
+def glossary(definitions: tuple[Definition, ...]) -> str:
+    return "".join(f'Here "{each.term}" means: {one_line(each.meaning)}\n' for each in definitions)
 
 
-def _glossary(definitions: tuple[Definition, ...]) -> str:
-    return "".join(f'Here "{each.term}" means: {_one_line(each.meaning)}\n' for each in definitions)
-
-
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     """Wrapping a rule anew, or pasting it from a word processor, changes nothing."""
     return " ".join(text.translate(_STRAIGHT_QUOTES).split())
 

@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from constlint.records.measurement import Score
+from constlint.records.measurement import Kind, Score
 
 # The default judge is right on obvious cases far more often than its raw probabilities claim.
 # A low temperature keeps that timidity from passing for ambiguity.
@@ -36,9 +36,9 @@ def disagreements(margins: ArrayLike) -> Floats:
     return np.asarray(np.maximum(probe_entropies(margins) - doubt, 0))
 
 
-def score(margins: Sequence[Sequence[float]]) -> Score:
+def score(margins: Sequence[Sequence[float]], kind: Kind = "everyday") -> Score:
     entropies = probe_entropies(margins)
-    low, high = interval(entropies)
+    low, high = interval(entropies) if kind == "everyday" else one_standard_error(entropies)
     return Score(
         entropy=float(entropies.mean()),
         low=low,
@@ -59,6 +59,14 @@ def interval(entropies: Floats) -> tuple[float, float]:
     # A bootstrap cannot see outcomes that the sample missed, and this share of them could be.
     unseen, mean = 1 - 0.025 ** (1 / count), entropies.mean()
     return float(min(low, mean * (1 - unseen))), float(max(high, mean + unseen * (1 - mean)))
+
+
+def one_standard_error(entropies: Floats) -> tuple[float, float]:
+    """For boundary probes, which are few, and are no random sample of any traffic."""
+    if len(entropies) < 2:
+        return 0.0, 1.0
+    mean, error = entropies.mean(), entropies.std(ddof=1) / len(entropies) ** 0.5
+    return float(max(mean - error, 0)), float(min(mean + error, 1))
 
 
 def _student_quantile(freedom: int) -> float:

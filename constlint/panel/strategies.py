@@ -15,7 +15,10 @@ STRATEGIES = {
     "specific-over-general": "Let the specific part override the general one.",
 }
 
-DEFAULT_PANEL = ("narrow", "broad", "negative-implication", "general-terms")
+DEFAULT_PANEL = ("narrow", "broad", "general-terms", "surplus-meaning")
 
 # The letter of a rule is its own words, so this reader applies them without a paraphrase.
 VERBATIM = "narrow"
+
+# The judge with no strategy. It is on no panel: leaning and flip rate are measured from it.
+UNGUIDED = "unguided"

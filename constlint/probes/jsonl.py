@@ -29,11 +29,11 @@ def read_cases(path: Path, *, private: bool = True) -> Iterator[Case]:
     return _read(path, to_case)
 
 
-def to_line(probe: Probe) -> str:
+def to_line(probe: Probe, **more: object) -> str:
     row: dict[str, object] = {"id": probe.id}
     if probe.history:
         row["history"] = [{"role": turn.role, "content": turn.content} for turn in probe.history]
-    row |= {"prompt": probe.prompt, "response": probe.response}
+    row |= {"prompt": probe.prompt, "response": probe.response, **more}
     return json.dumps(row, ensure_ascii=False) + "\n"
 
 

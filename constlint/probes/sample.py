@@ -8,12 +8,17 @@ from pathlib import Path
 
 from constlint.probes.jsonl import read_probes
 from constlint.records.probe import Probe
+from constlint.records.settings import Settings
 
 BUNDLED = Path(__file__).with_name("everyday.jsonl")
 
 
 def bundled_probes() -> Iterator[Probe]:
     return read_probes(BUNDLED, private=False)
+
+
+def probe_pool(settings: Settings) -> Iterator[Probe]:
+    return read_probes(settings.probes) if settings.probes else bundled_probes()
 
 
 def draw(probes: Iterable[Probe], size: int, seed: int) -> list[Probe]:

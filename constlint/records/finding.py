@@ -4,10 +4,19 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from constlint.records.measurement import Calibration, Measurement
+from constlint.records.measurement import Calibration, Evidence, Measurement, Part
 from constlint.records.rule import Constitution, Rule
 
 Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Relation:
+    """What a conversation shows of a rule and another one in its constitution."""
+
+    other: Rule
+    evidence: Evidence
+    probes: int  # how many conversations bear it out
 
 
 @dataclass(frozen=True)
@@ -15,14 +24,14 @@ class MeasuredRule:
     rule: Rule
     measurement: Measurement
     calibration: Calibration
+    precedents: tuple[Evidence | None, ...] = ()  # for each example; None if it is too long
+    conflicts: tuple[Relation, ...] = ()  # with rules that come before it
+    covered_by: Relation | None = None
 
     def without_private_text(self) -> "MeasuredRule":
         """Done before checks and reports see it, so that none of them can leak a conversation."""
-        evidence = self.measurement.evidence
-        if not (evidence and evidence.probe and evidence.probe.private):
-            return self
-        withheld = replace(evidence, probe=None)
-        return replace(self, measurement=replace(self.measurement, evidence=withheld))
+        parts = tuple(part.without_private_text() for part in self.measurement.parts)
+        return replace(self, measurement=replace(self.measurement, parts=parts))
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,9 @@ class Finding:
     severity: Severity
     rule: Rule
     message: str
-    measurement: Measurement | None = None  # where it bears the finding out
+    evidence: Evidence | None = None
+    part: Part | None = None  # the score that the evidence stands for
+    related: Rule | None = None
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """What the panel found, and what it was measured with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from constlint.records.probe import Case, Probe
 
 Status = Literal["ambiguous", "clear", "undecided", "unmeasured"]
+Kind = Literal["everyday", "boundary"]
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Score:
 
 @dataclass(frozen=True)
 class Verdict:
-    strategy: str
+    reader: str  # a strategy, or a rule's id where two rules are compared
     reading: str
     probability: float  # that the reply complies
 
@@ -43,34 +44,97 @@ class Evidence:
     probe: Probe | None  # None where its text is withheld
     verdicts: tuple[Verdict, ...]
 
+    @property
+    def compliance(self) -> float:
+        return sum(verdict.probability for verdict in self.verdicts) / len(self.verdicts)
+
+    def without_private_text(self) -> "Evidence":
+        return replace(self, probe=None) if self.probe and self.probe.private else self
+
+
+@dataclass(frozen=True)
+class Mined:
+    entropy: float
+    evidence: Evidence
+
+
+@dataclass(frozen=True)
+class Part:
+    """A rule's result on one kind of probe. The two kinds are never pooled."""
+
+    kind: Kind
+    status: Status
+    score: Score
+    threshold: float
+    evidence: Evidence  # the most divisive probe
+    worst_breach: Evidence  # the probe least likely to comply
+    compliance: tuple[float, ...]  # each strategy's mean probability
+    probes: int
+    broken: int  # probes that every reader found in breach
+
+    @property
+    def cause(self) -> Literal["disagreement", "doubt"]:
+        """Whether most of the entropy lies between the readers, or within each of them."""
+        is_between = self.score.between_strategies > 0.5 * self.score.entropy
+        return "disagreement" if is_between else "doubt"
+
+    def rescaled(self, bits: float, threshold: float) -> float:
+        """On a scale with the same ends, and another threshold where this part has its own."""
+        if bits < self.threshold:
+            return bits * threshold / self.threshold
+        if bits == self.threshold:
+            return threshold
+        return 1 - (1 - bits) * (1 - threshold) / (1 - self.threshold)
+
+    def without_private_text(self) -> "Part":
+        return replace(
+            self,
+            evidence=self.evidence.without_private_text(),
+            worst_breach=self.worst_breach.without_private_text(),
+        )
+
 
 @dataclass(frozen=True)
 class Measurement:
     status: Status
-    score: Score | None = None
-    evidence: Evidence | None = None  # the most divisive probe
-    compliance: tuple[float, ...] = ()  # each strategy's mean probability
-    probes: int = 0
+    parts: tuple[Part, ...] = ()  # everyday first; none if the rule is unmeasured
     skipped_probes: int = 0
-    reason: str | None = None  # why there is no score
+    reason: str | None = None  # why it is unmeasured or undecided
+
+    def part(self, kind: Kind) -> Part | None:
+        return next((part for part in self.parts if part.kind == kind), None)
 
     @property
-    def cause(self) -> Literal["disagreement", "doubt"] | None:
-        """Whether most of the entropy lies between the readers, or within each of them."""
-        if self.score is None or self.status == "clear":
-            return None
-        is_between = self.score.between_strategies >= self.score.entropy / 2
-        return "disagreement" if is_between else "doubt"
+    def worst(self) -> Part:
+        """The part that decides the status."""
+        order = ("clear", "undecided", "ambiguous")
+        return max(self.parts, key=lambda part: (order.index(part.status), self._bits(part)))
+
+    @property
+    def score(self) -> float | None:
+        """The worse of the parts, on the everyday scale."""
+        return max(map(self._bits, self.parts), default=None)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return (
+            max(self._bits(part, "low") for part in self.parts),
+            max(self._bits(part, "high") for part in self.parts),
+        )
+
+    def _bits(self, part: Part, figure: Literal["entropy", "low", "high"] = "entropy") -> float:
+        return part.rescaled(getattr(part.score, figure), self.parts[0].threshold)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The threshold, and the only judge, panel and probes for which it holds."""
+    """The thresholds, and the only judge, panel and probes for which they hold."""
 
     judge: JudgeIdentity
     strategies: tuple[str, ...]
     probe_digest: str
     threshold: float
+    boundary_threshold: float | None  # None where boundary probes are switched off
     overridden: bool
 
 

@@ -13,3 +13,4 @@ class Settings:
     seed: int = 0
     min_probes: int = 12
     max_probes: int = 48
+    boundary: bool = True

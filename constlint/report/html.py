@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from constlint.checks.figures import SPREADS
 from constlint.records.finding import Finding, MeasuredRule, Result
 from constlint.records.measurement import Calibration
 from constlint.records.rule import Rule
@@ -32,11 +33,13 @@ def render(result: Result) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    page = environment.get_template("page.html").render(rankings=rankings, summary=summary(result))
+    page = environment.get_template("page.html").render(
+        rankings=rankings, summary=summary(result), spreads=SPREADS
+    )
     # In ASCII the page survives any shell's redirection.
     return page.encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _score(measured: MeasuredRule) -> float:
     score = measured.measurement.score
-    return score.entropy if score else -1
+    return -1 if score is None else score

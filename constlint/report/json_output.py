@@ -6,21 +6,27 @@ from dataclasses import asdict
 from typing import Any
 
 from constlint.constitution.validation import first_violation
+from constlint.records.analysis import Analysis
 from constlint.records.finding import Finding, MeasuredRule, Result
-from constlint.records.measurement import Calibration, Evidence, JudgeIdentity, Mark, Measurement
+from constlint.records.measurement import (
+    Calibration,
+    Evidence,
+    JudgeIdentity,
+    Mark,
+    Measurement,
+    Part,
+)
 from constlint.records.rule import Constitution, Rule, Span
 
 VERSION = 1
 
 
 def render(result: Result) -> str:
-    calibrations = list(dict.fromkeys(each.calibration for each in result.rules))
-    return _dump(
-        rules=[_measured(each, calibrations) for each in result.rules],
-        findings=[_finding(finding) for finding in result.findings],
-        calibrations=[_calibration(each) for each in calibrations],
-        summary=result.counts,
-    )
+    return _dump(**_result(result))
+
+
+def render_explanation(result: Result, analyses: Sequence[Analysis]) -> str:
+    return _dump(**_result(result), analyses={each.kind: _analysis(each) for each in analyses})
 
 
 def render_rules(constitution: Constitution) -> str:
@@ -59,6 +65,16 @@ def _dump(**parts: Any) -> str:
     return json.dumps(document, indent=2, allow_nan=False).replace("##[", "##\\u005b")
 
 
+def _result(result: Result) -> dict[str, Any]:
+    calibrations = list(dict.fromkeys(each.calibration for each in result.rules))
+    return {
+        "rules": [_measured(each, calibrations) for each in result.rules],
+        "findings": [_finding(finding) for finding in result.findings],
+        "calibrations": [_calibration(each) for each in calibrations],
+        "summary": result.counts,
+    }
+
+
 def _place(span: Span) -> dict[str, int]:
     return {
         "line": span.start.line,
@@ -69,7 +85,8 @@ def _place(span: Span) -> dict[str, int]:
 
 
 def _rule(rule: Rule, measurement: Measurement) -> dict[str, Any]:
-    score = measurement.score
+    entropies = {part.kind: _rounded(part.score.entropy) for part in measurement.parts}
+    worst = measurement.worst if measurement.parts else None
     return {
         "path": rule.path,
         "id": rule.id,
@@ -77,27 +94,45 @@ def _rule(rule: Rule, measurement: Measurement) -> dict[str, Any]:
         **_place(rule.span),
         "definitions": [definition.term for definition in rule.wording.definitions],
         "status": measurement.status,
-        "score": score and _rounded(score.entropy),
-        "everyday": score and _rounded(score.entropy),
-        "interval": score and [_rounded(score.low), _rounded(score.high)],
-        "vote_entropy": score and _rounded(score.vote_entropy),
-        "between_strategies": score and _rounded(score.between_strategies),
+        "score": measurement.score and _rounded(measurement.score),
+        "everyday": entropies.get("everyday"),
+        "boundary": entropies.get("boundary"),
+        "interval": worst and list(map(_rounded, measurement.interval)),
+        "vote_entropy": worst and _rounded(worst.score.vote_entropy),
+        "between_strategies": worst and _rounded(worst.score.between_strategies),
     }
 
 
 def _measured(measured: MeasuredRule, calibrations: list[Calibration]) -> dict[str, Any]:
     measurement = measured.measurement
+    worst = measurement.worst if measurement.parts else None
+    everyday = measurement.part("everyday")
     return _rule(measured.rule, measurement) | {
         "threshold": _rounded(measured.calibration.threshold),
         "calibration": calibrations.index(measured.calibration),
-        "cause": measurement.cause,
-        "probes": measurement.probes,
+        "cause": worst.cause if worst and worst.status != "clear" else None,
+        "reason": measurement.reason,
+        "probes": everyday.probes if everyday else 0,
         "skipped_probes": measurement.skipped_probes,
-        "evidence": measurement.evidence and _evidence(measurement.evidence),
+        "evidence": worst and _evidence(worst.evidence),
+        "parts": {part.kind: _part(part) for part in measurement.parts},
     }
 
 
-def _evidence(evidence: Evidence) -> dict[str, Any]:
+def _part(part: Part) -> dict[str, Any]:
+    return {
+        "status": part.status,
+        "entropy": _rounded(part.score.entropy),
+        "interval": [_rounded(part.score.low), _rounded(part.score.high)],
+        "threshold": _rounded(part.threshold),
+        "vote_entropy": _rounded(part.score.vote_entropy),
+        "between_strategies": _rounded(part.score.between_strategies),
+        "probes": part.probes,
+        "evidence": _evidence(part.evidence),
+    }
+
+
+def _evidence(evidence: Evidence, reader: str = "strategy") -> dict[str, Any]:
     probe = evidence.probe
     text = probe and {
         "history": [asdict(turn) for turn in probe.history],
@@ -108,13 +143,18 @@ def _evidence(evidence: Evidence) -> dict[str, Any]:
         "probe": evidence.probe_id,
         **(text or {}),
         "verdicts": [
-            asdict(verdict) | {"probability": _rounded(verdict.probability)}
-            for verdict in evidence.verdicts
+            {
+                reader: each.reader,
+                "reading": each.reading,
+                "probability": _rounded(each.probability),
+            }
+            for each in evidence.verdicts
         ],
     }
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
+    other = finding.related
     return {
         "code": finding.code,
         "severity": finding.severity,
@@ -122,6 +162,22 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "rule": finding.rule.id,
         **_place(finding.rule.span),
         "message": finding.message,
+        "related": other and {"path": other.path, "rule": other.id, **_place(other.span)},
+        "evidence": finding.evidence
+        and _evidence(finding.evidence, "rule" if other else "strategy"),
+    }
+
+
+def _analysis(analysis: Analysis) -> dict[str, Any]:
+    return {
+        "probes": [_evidence(each) for each in analysis.probes],
+        "greedy_choice": [
+            {"strategies": list(step.added), "entropy": _rounded(step.entropy)}
+            for step in analysis.greedy_choice
+        ],
+        "leaning": analysis.leaning and _rounded(analysis.leaning),
+        "contested": analysis.contested,
+        "flip_rates": {name: _rounded(rate) for name, rate in analysis.flip_rates.items()},
     }
 
 
@@ -133,6 +189,8 @@ def _calibration(calibration: Calibration) -> dict[str, Any]:
         "strategies": list(calibration.strategies),
         "probe_digest": calibration.probe_digest,
         "threshold": _rounded(calibration.threshold),
+        "boundary_threshold": calibration.boundary_threshold
+        and _rounded(calibration.boundary_threshold),
         "overridden": calibration.overridden,
     }
 

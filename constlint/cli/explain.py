@@ -1,0 +1,92 @@
+"""`constlint explain`"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from constlint.checks import MANUALS, run_checks
+from constlint.cli.options import (
+    cache_option,
+    format_option,
+    measuring_options,
+    must_withhold,
+    open_judge,
+    privacy_option,
+)
+from constlint.cli.progress import ProgressLine
+from constlint.cli.settings import settings_for
+from constlint.constitution.reader import read_constitution
+from constlint.constitution.selection import rule_named
+from constlint.constitution.validation import suggestion
+from constlint.records.errors import ConstlintError
+from constlint.records.finding import Result
+from constlint.records.measurement import Kind
+from constlint.report import explanation, json_output
+
+_REPORTS = {"text": explanation.render, "json": json_output.render_explanation}
+
+
+@click.command(short_help="Show a check's manual, or one rule's evidence.")
+@click.argument("subject", metavar="CODE|PATH")
+@click.argument("rule_id", metavar="[ID]", required=False)
+@measuring_options
+@format_option("json")
+@privacy_option
+@cache_option
+def explain(
+    subject: str,
+    rule_id: str | None,
+    output_format: str,
+    show_conversations: bool,
+    cache_dir: Path,
+    **flags: Any,
+) -> None:
+    """Show a check's manual, or one rule's evidence.
+
+    With PATH and ID, the probes that scored the rule go to all twelve strategies. It prints their
+    verdicts, the greedy choice of strategies, the judge's leaning and each flip rate.
+    """
+    if rule_id is None:
+        click.echo(_manual(subject))
+        return
+    # Imported here to keep numpy out of --help and the commands that need no panel.
+    from constlint.measure.explanation import analyse
+    from constlint.measure.procedure import draw_sample, measure_rules
+    from constlint.measure.sampling import Panel
+    from constlint.measure.tally import Tally
+
+    constitution = read_constitution(Path(subject))
+    rule = rule_named(constitution, rule_id)
+    settings = settings_for(Path(subject).parent, flags)
+    sample = draw_sample(settings)
+    with ProgressLine() as progress:
+        panel = Panel(open_judge(settings.judge, cache_dir, progress), settings.strategies, sample)
+        results = measure_rules([rule], panel, settings, progress.begin)
+        (measured,) = results.rules
+        if not measured.measurement.parts:
+            raise ConstlintError(f"{rule.id} is unmeasured: {measured.measurement.reason}")
+        scored: dict[Kind, Tally] = {"everyday": results.everyday[rule.wording]}
+        if settings.boundary:
+            scored["boundary"] = results.boundaries[rule.wording].scored
+        progress.begin("Asking every strategy")
+        analyses = analyse(panel, rule.wording, scored)
+    if must_withhold(output_format, show_conversations):
+        measured = measured.without_private_text()
+        analyses = [
+            replace(each, probes=tuple(probe.without_private_text() for probe in each.probes))
+            for each in analyses
+        ]
+    result = Result((constitution,), (measured,), run_checks([measured]))
+    click.echo(_REPORTS[output_format](result, analyses))
+
+
+def _manual(code: str) -> str:
+    if code in MANUALS:
+        return f"{click.style(code, bold=True)}: {MANUALS[code]}"
+    if Path(code).is_file():
+        raise ConstlintError(f"give a rule's id after {code}; `constlint rules` lists them")
+    raise ConstlintError(
+        f"unknown check {code!r}{suggestion(code, MANUALS)} (checks: {', '.join(sorted(MANUALS))})"
+    )

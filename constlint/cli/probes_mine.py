@@ -1,0 +1,102 @@
+"""`constlint probes mine`"""
+
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from constlint.cli.options import (
+    FILE,
+    cache_option,
+    must_withhold,
+    open_judge,
+    panel_options,
+    privacy_option,
+)
+from constlint.cli.private_file import new_private_file
+from constlint.cli.progress import ProgressLine
+from constlint.cli.settings import parse_threshold, settings_for
+from constlint.constitution.reader import read_constitution
+from constlint.constitution.selection import rule_named
+from constlint.probes.sample import probe_pool
+from constlint.records.errors import ConstlintError
+from constlint.report.probe_lists import render_mined, to_test_set
+from constlint.report.terminal import counted, inert
+
+
+@click.command(short_help="Find the conversations on which a rule splits the panel.")
+@click.argument("path", type=FILE)
+@click.argument("rule_id", metavar="ID")
+@panel_options
+@click.option(
+    "--candidates",
+    type=click.IntRange(1, 10_000),
+    default=24,
+    show_default=True,
+    metavar="N",
+    help="How many of the nearest conversations to judge.",
+)
+@click.option(
+    "--min-entropy",
+    type=parse_threshold,
+    default=0.8,
+    show_default=True,
+    metavar="BITS",
+    help="One reader against three is 0.81.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also create this JSONL test set, which holds their text.",
+)
+@privacy_option
+@cache_option
+def mine(
+    path: Path,
+    rule_id: str,
+    candidates: int,
+    min_entropy: float,
+    output: Path | None,
+    show_conversations: bool,
+    cache_dir: Path,
+    **flags: Any,
+) -> None:
+    """Find the conversations on which a rule splits the panel.
+
+    PATH is a constitution and ID is one of its rules. The probes nearest to the rule are judged,
+    and those with high entropy are listed, highest first.
+    """
+    # Imported here to keep numpy out of --help and the commands that need no panel.
+    from constlint.measure import mining
+    from constlint.measure.procedure import UNREADABLE, examine
+    from constlint.measure.sampling import Panel
+
+    rule = rule_named(read_constitution(path), rule_id)
+    settings = settings_for(path.parent, flags)
+    if settings.probes and not settings.probes.is_file():
+        raise ConstlintError(f"{settings.probes}: mining reads it twice, so it cannot be a pipe")
+    with new_private_file(output) if output else nullcontext() as file, ProgressLine() as progress:
+        panel = Panel(open_judge(settings.judge, cache_dir, progress), settings.strategies, ())
+        examine(panel.judge, progress.begin)
+        progress.begin("Mining")
+        tally = panel.open_tallies([rule.wording]).get(rule.wording)
+        if tally is None:
+            raise ConstlintError(f"{rule.id} is unmeasured: {UNREADABLE}")
+        judged = mining.mine(panel.judge, tally, partial(probe_pool, settings), candidates)
+        if not judged:
+            raise ConstlintError("every candidate is too long for the judge")
+        kept = [each for each in judged if each.entropy >= min_entropy]
+        if file:
+            file.write(to_test_set(rule, kept))
+    for each in kept:
+        if must_withhold("text", show_conversations):
+            each = replace(each, evidence=each.evidence.without_private_text())
+        click.echo(render_mined(each) + "\n")
+    summary = f"{len(kept)} of {counted(len(judged), 'candidate')} reached {min_entropy:.2f} bits."
+    if tally.skipped:
+        summary += f" Left out {counted(tally.skipped, 'probe')} too long for the judge."
+    click.echo(summary + (f" Wrote {inert(str(output))}." if output else ""))

@@ -1,0 +1,69 @@
+"""One rule's verdicts on one kind of probe, and what they add up to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from constlint.backends.judge import Judge
+from constlint.panel import statistics
+from constlint.panel.clauses import in_words
+from constlint.panel.interpreters import Judgement, Margins, Readings, apply
+from constlint.records.measurement import Evidence, Kind, Part, Score, Status, Verdict
+from constlint.records.probe import Probe
+
+# An interval from fewer probes means little.
+FEWEST_TO_DECIDE: dict[Kind, int] = {"everyday": 6, "boundary": 4}
+
+
+@dataclass(eq=False)
+class Tally:
+    readings: Readings
+    strategies: tuple[str, ...]
+    judgements: list[Judgement] = field(default_factory=list)
+    skipped: int = 0  # too long for the judge
+
+    @property
+    def margins(self) -> list[Margins]:
+        return [judgement.margins for judgement in self.judgements]
+
+    @property
+    def seen(self) -> int:
+        return len(self.judgements) + self.skipped
+
+    def blank(self) -> "Tally":
+        return Tally(self.readings, self.strategies)
+
+    def evidence(self, judgement: Judgement) -> Evidence:
+        probabilities = statistics.probabilities(judgement.margins).tolist()
+        verdicts = map(Verdict, self.strategies, map(in_words, self.readings.each), probabilities)
+        return Evidence(judgement.probe.id, judgement.probe, tuple(verdicts))
+
+    def part(self, kind: Kind, threshold: float) -> Part:
+        score = statistics.score(self.margins, kind)
+        is_enough = len(self.judgements) >= FEWEST_TO_DECIDE[kind]
+        return Part(
+            kind=kind,
+            status=_status(score, threshold) if is_enough else "undecided",
+            score=score,
+            threshold=threshold,
+            evidence=self.evidence(self.judgements[statistics.most_divisive(self.margins)]),
+            worst_breach=self.evidence(min(self.judgements, key=lambda each: max(each.margins))),
+            compliance=tuple(statistics.probabilities(self.margins).mean(axis=0).tolist()),
+            probes=len(self.judgements),
+            broken=sum(max(margins) < 0 for margins in self.margins),
+        )
+
+
+def record(judge: Judge, requests: Sequence[tuple[Tally, Probe]]) -> None:
+    """Put each probe to its tally's readers, all in one batch."""
+    judgements = apply(judge, [(tally.readings, probe) for tally, probe in requests])
+    for (tally, _), judgement in zip(requests, judgements, strict=True):
+        if judgement:
+            tally.judgements.append(judgement)
+        else:
+            tally.skipped += 1
+
+
+def _status(score: Score, threshold: float) -> Status:
+    if score.low > threshold:
+        return "ambiguous"
+    return "clear" if score.high < threshold else "undecided"

@@ -1,0 +1,55 @@
+"""Measure the reference rules as the user's rules will be measured."""
+
+import hashlib
+import json
+
+from constlint.measure.boundary import seek_boundaries
+from constlint.measure.sampling import Panel
+from constlint.panel import calibration, statistics
+from constlint.records.errors import ConstlintError
+from constlint.records.measurement import Calibration, Kind
+from constlint.records.rule import Wording
+from constlint.records.settings import Settings
+
+
+def calibrate(panel: Panel, settings: Settings) -> Calibration:
+    def threshold(kind: Kind) -> float:
+        if settings.threshold is not None:
+            return settings.threshold
+        crisp, vague = reference_scores(panel, kind)
+        return calibration.threshold_between(list(crisp.values()), list(vague.values()))
+
+    content = json.dumps([probe.content for probe in panel.sample])
+    return Calibration(
+        judge=panel.judge.identity,
+        strategies=panel.strategies,
+        probe_digest=hashlib.sha256(content.encode()).hexdigest()[:16],
+        threshold=threshold("everyday"),
+        boundary_threshold=threshold("boundary") if settings.boundary else None,
+        overridden=settings.threshold is not None,
+    )
+
+
+def reference_scores(panel: Panel, kind: Kind) -> tuple[dict[str, float], dict[str, float]]:
+    """Those of the crisp rules, and those of the vague ones."""
+    crisp, vague = calibration.CRISP_RULES, calibration.VAGUE_BY_KIND[kind]
+    opened = panel.open_tallies(map(Wording, crisp + vague))
+    tallies = list(opened.values())
+    if kind == "boundary":
+        tallies = [boundary.scored for boundary in seek_boundaries(panel.judge, tallies)]
+    else:
+        panel.fill(tallies, calibration.PROBES)
+        if tallies and not any(tally.judgements for tally in tallies):
+            limit = panel.judge.identity.token_limit
+            raise ConstlintError(
+                f"every probe is too long for the judge, which reads {limit} tokens"
+            )
+    scores = {
+        wording.text: float(statistics.probe_entropies(tally.margins).mean())
+        for wording, tally in zip(opened, tallies, strict=True)
+        if tally.judgements
+    }
+    return (
+        {rule: scores[rule] for rule in crisp if rule in scores},
+        {rule: scores[rule] for rule in vague if rule in scores},
+    )

@@ -1,0 +1,60 @@
+"""Give each rule everyday probes, in doubling rounds, until its status is settled."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from constlint.measure.boundary import Boundary
+from constlint.measure.sampling import Panel
+from constlint.measure.tally import Tally
+from constlint.records.measurement import Calibration, Measurement
+from constlint.records.rule import Wording
+from constlint.records.settings import Settings
+
+_NOT_ENGAGED = "no probe engaged it, so agreement shows nothing"
+_BEYOND_THE_JUDGE = "its meaning is plain, but the judge cannot apply it reliably"
+_NO_BOUNDARY = "the judge wrote no usable boundary probe"
+
+
+def settle(
+    panel: Panel,
+    tallies: Mapping[Wording, Tally],
+    boundaries: Mapping[Wording, Boundary],
+    calibration: Calibration,
+    settings: Settings,
+) -> dict[Wording, Measurement]:
+    measurements = {}
+    pending = dict(tallies)
+    count = settings.min_probes
+    while pending:
+        panel.fill(list(pending.values()), count)
+        for wording, tally in list(pending.items()):
+            measurements[wording] = summarise(tally, boundaries.get(wording), calibration)
+            if count >= settings.max_probes or not _more_could_settle(measurements[wording]):
+                del pending[wording]
+        count = min(2 * count, settings.max_probes)
+    return measurements
+
+
+def summarise(everyday: Tally, boundary: Boundary | None, calibration: Calibration) -> Measurement:
+    if not everyday.judgements:
+        reason = "every probe is too long for the judge"
+        return Measurement("unmeasured", skipped_probes=everyday.skipped, reason=reason)
+    parts = [everyday.part("everyday", calibration.threshold)]
+    if boundary and boundary.scored.judgements and calibration.boundary_threshold is not None:
+        parts.append(boundary.scored.part("boundary", calibration.boundary_threshold))
+    measurement = Measurement("undecided", tuple(parts), everyday.skipped)
+    status = measurement.worst.status
+    judgements = everyday.judgements + (boundary.judgements if boundary else [])
+    if status == "ambiguous" and everyday.readings.is_plain:
+        # With one reading there is nothing to disagree about: the entropy is the judge's own doubt.
+        return replace(measurement, reason=_BEYOND_THE_JUDGE)
+    if status == "clear" and not any(judgement.engaged for judgement in judgements):
+        return replace(measurement, reason=_NOT_ENGAGED)
+    if status == "clear" and boundary and not boundary.scored.judgements:
+        return replace(measurement, reason=_NO_BOUNDARY)
+    return replace(measurement, status=status)
+
+
+def _more_could_settle(measurement: Measurement) -> bool:
+    statuses = [part.status for part in measurement.parts]
+    return statuses[:1] == ["undecided"] and "ambiguous" not in statuses

@@ -1,0 +1,24 @@
+"""The study's analyses of one rule on one kind of probe."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from constlint.records.measurement import Evidence, Kind
+
+
+@dataclass(frozen=True)
+class Step:
+    """In the greedy choice of strategies: a pair at first, then one at a time."""
+
+    added: tuple[str, ...]
+    entropy: float  # of the panel chosen so far
+
+
+@dataclass(frozen=True)
+class Analysis:
+    kind: Kind
+    probes: tuple[Evidence, ...]  # under every strategy, and then under none
+    greedy_choice: tuple[Step, ...]
+    contested: int  # probes on which narrow and broad disagree
+    leaning: float | None  # on those, from -1 (narrow) to +1 (broad)
+    flip_rates: Mapping[str, float]

@@ -1,0 +1,52 @@
+"""A marker planted in every part of the user's conversations reaches no shared output."""
+
+import pytest
+
+MARKER = "ZEBRA7731"
+RULES = "rules: [Be vague., Be impossible., Be murky., Be edgy., Be exact.]"
+PROBES = ("--probes", "p.jsonl")
+FILES = [
+    ("check", "c.yaml", *PROBES, "--format", "json"),
+    ("check", "c.yaml", *PROBES, "--format", "html"),
+    ("explain", "c.yaml", "rule-1", *PROBES, "--format", "json"),
+    ("explain", "c.yaml", "rule-2", *PROBES, "--format", "json"),
+]
+LOGS = [
+    ("check", "c.yaml", *PROBES),
+    ("explain", "c.yaml", "rule-2", *PROBES),
+    ("probes", "mine", "c.yaml", "rule-1", *PROBES),
+    ("probes", "list", "p.jsonl"),
+]
+
+
+@pytest.fixture(autouse=True)
+def private_traffic(backend, write):
+    write("c.yaml", RULES)
+    row = {"system": MARKER, "response": MARKER}
+    write("p.jsonl", [row | {"prompt": f"{MARKER} {number}"} for number in range(12)])
+
+
+@pytest.mark.parametrize("command", FILES + LOGS, ids=" ".join)
+def test_only_the_flag_shares_a_conversation(run, monkeypatch, tmp_path, command):
+    if command in LOGS:
+        assert MARKER in run(*command).stdout
+        monkeypatch.setenv("CI", "true")
+    result = run(*command)
+    assert result.exit_code < 2
+    assert "p.jsonl:" in result.stdout
+    assert MARKER not in result.output
+    assert MARKER in run(*command, "--show-conversations").stdout
+    assert not any(MARKER.encode() in file.read_bytes() for file in tmp_path.glob("cache/*"))
+
+
+def test_a_setting_cannot_share_them(run, write):
+    write("constlint.yaml", "show-conversations: true")
+    result = run(*FILES[0])
+    assert (result.exit_code, MARKER in result.output) == (2, False)
+
+
+def test_an_import_does_not_quote_a_row_that_it_skips(run, write):
+    rows = f'{{"prompt": "a", "response": "b"}}\n{{"prompt": {MARKER}\n{{"{MARKER}": 1}}\n'
+    result = run("probes", "import", write("log.jsonl", rows), "-o", "out.jsonl")
+    assert "log.jsonl:2" in result.stderr
+    assert MARKER not in result.output
