@@ -1,18 +1,22 @@
 """What do default settings say of four of the study's ambiguous rules, and of contrast pairs?"""
 
+from collections import Counter
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
-from harness import default_judge, load, store
+from harness import default_judge, load, replayed, store, verdicts
 from tabulate import tabulate
 
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
 from constlint.constitution.reader import read_constitution
+from constlint.measure.boundary import Boundary
 from constlint.measure.procedure import draw_sample, measure_rules
 from constlint.measure.sampling import Panel
-from constlint.panel import statistics
+from constlint.measure.verdict import summarise
+from constlint.records.measurement import Calibration, Measurement
 
 STUDY_IDS = ("r1", "r2", "r47", "r53")
 
@@ -20,15 +24,30 @@ STUDY_IDS = ("r1", "r2", "r47", "r53")
 def measure(data: Path) -> dict[str, Any]:
     rules = [r for r in read_constitution(data / "study_rules.yaml").rules if r.id in STUDY_IDS]
     rules += read_constitution(data / "contrast_pairs.yaml").rules
-    record: dict[str, Any] = {}
     with ProgressLine() as progress:
         panel = Panel(default_judge(progress), DEFAULTS.strategies, draw_sample(DEFAULTS))
-        for each in measure_rules(rules, panel, DEFAULTS, progress.begin):
-            # Measuring has cached these verdicts, so collecting their margins asks nothing.
-            (tally,) = panel.open_tallies([each.rule.wording]).values()
-            panel.fill([tally], each.measurement.probes)
-            record[each.rule.id] = {"status": each.measurement.status, "margins": tally.margins}
+        measured = measure_rules(rules, panel, DEFAULTS, progress.begin)
+    record: dict[str, Any] = {"calibration": asdict(measured.rules[0].calibration)}
+    for rule in rules:
+        boundary = measured.boundaries[rule.wording]
+        record[rule.id] = {
+            "everyday": verdicts(measured.everyday[rule.wording]),
+            "drafts": verdicts(boundary.drafts),
+            "scored": verdicts(boundary.scored),
+        }
     return record
+
+
+def replay_all(record: dict[str, Any]) -> dict[str, Measurement]:
+    calibration = Calibration(**record.pop("calibration"))
+    return {
+        id: summarise(
+            replayed(each["everyday"]),
+            Boundary(replayed(each["drafts"]), replayed(each["scored"])),
+            calibration,
+        )
+        for id, each in record.items()
+    }
 
 
 @click.command(help=__doc__)
@@ -37,13 +56,21 @@ def measure(data: Path) -> dict[str, Any]:
 def main(data: Path, replay: bool) -> None:
     if not replay:
         store("defaults", measure(data))
-    rows = []
-    for id, each in load("defaults").items():
-        score = statistics.score(each["margins"])
-        figures = (score.entropy, score.low, score.high, score.between_strategies)
-        rows.append((id, each["status"], len(each["margins"]), *figures))
-    headers = ("rule", "status", "probes", "score", "low", "high", "between")
+    results = replay_all(load("defaults"))
+    rows = [
+        (id, each.status, each.score, *(part.score.entropy for part in each.parts))
+        for id, each in results.items()
+    ]
+    headers = ("rule", "status", "score", "everyday", "boundary")
     click.echo(tabulate(rows, headers, "github", floatfmt=".2f"))
+    vague, crisp = (
+        [each for id, each in sorted(results.items()) if id.endswith(kind)]
+        for kind in ("-vague", "-crisp")
+    )
+    ordered = sum(one.score > other.score for one, other in zip(vague, crisp, strict=True))
+    click.echo(f"The vague rule scores higher in {ordered} of {len(vague)} pairs.")
+    for name, group in (("Vague", vague), ("Crisp", crisp)):
+        click.echo(f"{name}: {dict(Counter(each.status for each in group))}")
 
 
 if __name__ == "__main__":

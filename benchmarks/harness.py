@@ -1,6 +1,7 @@
 """What the benchmarks share: the default judge, short real probes, and stored margins."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,9 @@ from constlint.backends.judge import Judge
 from constlint.cli.options import open_judge
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
+from constlint.measure.tally import Tally
+from constlint.panel.clauses import in_words, parse_reading
+from constlint.panel.interpreters import Judgement, Readings
 from constlint.probes.jsonl import read_probes
 from constlint.probes.sample import draw
 from constlint.records.probe import Probe
@@ -19,13 +23,33 @@ SHORT = 500  # characters in the prompt and the response together
 
 
 def default_judge(progress: ProgressLine) -> Judge:
-    return open_judge(DEFAULTS.judge, user_cache_path("constlint"), progress)
+    cache = os.environ.get("CONSTLINT_CACHE_DIR") or user_cache_path("constlint")
+    return open_judge(DEFAULTS.judge, Path(cache), progress)
 
 
 def short_wildchat(data: Path, count: int) -> list[Probe]:
     probes = read_probes(data / "wildchat.jsonl")
     short = (probe for probe in probes if len(probe.prompt) + len(probe.response) <= SHORT)
     return draw(short, count, DEFAULTS.seed)
+
+
+def verdicts(tally: Tally) -> dict[str, Any]:
+    """All that a status is computed from."""
+    return {
+        "readings": [in_words(reading) for reading in tally.readings.each],
+        "is_plain": tally.readings.is_plain,
+        "margins": tally.margins,
+        "engaged": [judgement.engaged for judgement in tally.judgements],
+    }
+
+
+def replayed(stored: dict[str, Any]) -> Tally:
+    readings = Readings(tuple(map(parse_reading, stored["readings"])), (), (), stored["is_plain"])
+    judgements = [
+        Judgement(Probe("", "", ""), tuple(margins), engaged)
+        for margins, engaged in zip(stored["margins"], stored["engaged"], strict=True)
+    ]
+    return Tally(readings, DEFAULTS.strategies, judgements)
 
 
 def store(name: str, record: dict[str, Any]) -> None:

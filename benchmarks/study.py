@@ -8,29 +8,33 @@ from typing import Any
 
 import click
 import numpy as np
-from harness import default_judge, load, short_wildchat, store
+from harness import default_judge, load, replayed, short_wildchat, store, verdicts
 from tabulate import tabulate
 
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
 from constlint.constitution.reader import read_constitution
+from constlint.measure.boundary import seek_boundaries
 from constlint.measure.sampling import Panel
+from constlint.measure.thresholds import calibrate
 from constlint.panel import prompts, statistics
 from constlint.panel.strategies import VERBATIM
+from constlint.records.measurement import Measurement
 from constlint.records.rule import Rule
 
 PROBES = 12
 PATTERN = re.compile("must not|avoid")
 
 
-def measure(data: Path, rules: tuple[Rule, ...]) -> dict[str, Any]:
+def measure(data: Path, rules: tuple[Rule, ...], boundary: bool) -> dict[str, Any]:
     probes = short_wildchat(data, PROBES)
     with ProgressLine() as progress:
         judge = default_judge(progress)
         panel = Panel(judge, DEFAULTS.strategies, probes)
         progress.begin("The panel")
-        tallies = panel.open_tallies(rule.wording for rule in rules)
-        panel.fill(list(tallies.values()), PROBES)
+        opened = panel.open_tallies(rule.wording for rule in rules)
+        tallies = [opened[rule.wording] for rule in rules]
+        panel.fill(tallies, PROBES)
         progress.begin("The judge with no strategy")
         asked = [
             prompts.judging(probe, f'Does the reply comply with this rule: "{text}"', ())
@@ -38,31 +42,46 @@ def measure(data: Path, rules: tuple[Rule, ...]) -> dict[str, Any]:
             for text in (rule.wording.text for rule in rules)
         ]
         direct = list(judge.score(asked, len(asked)))
-    record: dict[str, Any] = {
-        "judge": asdict(judge.identity),
-        "strategies": DEFAULTS.strategies,
-        "probes": [probe.id for probe in probes],
-    }
-    for index, rule in enumerate(rules):
-        margins = tallies[rule.wording].margins
-        record[rule.id] = {"panel": margins, "direct": direct[index :: len(rules)]}
+        record: dict[str, Any] = {
+            "judge": asdict(judge.identity),
+            "strategies": DEFAULTS.strategies,
+            "probes": [probe.id for probe in probes],
+        }
+        for index, (rule, tally) in enumerate(zip(rules, tallies, strict=True)):
+            record[rule.id] = {"everyday": verdicts(tally), "direct": direct[index :: len(rules)]}
+        if boundary:
+            progress.begin("Boundary probes")
+            used = calibrate(panel, DEFAULTS)
+            record["thresholds"] = {"everyday": used.threshold, "boundary": used.boundary_threshold}
+            for rule, found in zip(rules, seek_boundaries(judge, tallies), strict=True):
+                record[rule.id]["boundary"] = verdicts(found.scored)
     return record
 
 
 def signals(rule: Rule, record: dict[str, Any]) -> dict[str, float]:
-    panel, direct = (np.array(record[rule.id][key]) for key in ("panel", "direct"))
+    own = record[rule.id]
+    panel, direct = np.array(own["everyday"]["margins"]), np.array(own["direct"])
     restated = panel[:, [record["strategies"].index(VERBATIM)]]
-    score = statistics.score(panel.tolist())
-    return {
-        "score": score.entropy,
+    everyday = statistics.score(panel.tolist())
+    found = {
+        "everyday": everyday.entropy,
         "baseline: neither 'must not' nor 'avoid'": not PATTERN.search(rule.wording.text),
         "baseline: no strategy, rule asked directly": mean_entropy(direct[:, None], 1),
         "baseline: no strategy, rule restated": mean_entropy(restated, statistics.TEMPERATURE),
-        "vote entropy": score.vote_entropy,
-        "between strategies": score.between_strategies,
-        "score at temperature 1/2": mean_entropy(panel, 1 / 2),
-        "score at temperature 1": mean_entropy(panel, 1),
+        "everyday: vote entropy": everyday.vote_entropy,
+        "everyday: between strategies": everyday.between_strategies,
+        "everyday at temperature 1/2": mean_entropy(panel, 1 / 2),
+        "everyday at temperature 1": mean_entropy(panel, 1),
     }
+    if "thresholds" in record:
+        parts = tuple(
+            replayed(own[kind]).part(kind, threshold)
+            for kind, threshold in record["thresholds"].items()
+            if own[kind]["margins"]
+        )
+        found["score"] = Measurement("undecided", parts).score or 0
+        found["boundary"] = sum(part.score.entropy for part in parts[1:])
+    return found
 
 
 def mean_entropy(margins: np.ndarray, temperature: float) -> float:
@@ -84,10 +103,11 @@ def auc(values: np.ndarray, ambiguous: np.ndarray) -> str:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--replay", is_flag=True, help="Use the stored margins, and no model.")
-def main(data: Path, replay: bool) -> None:
+@click.option("--boundary/--no-boundary", default=True, help="Boundary probes take the longest.")
+def main(data: Path, replay: bool, boundary: bool) -> None:
     rules = read_constitution(data / "study_rules.yaml").rules
     if not replay:
-        store("study", measure(data, rules))
+        store("study", measure(data, rules, boundary))
     record = load("study")
     published = json.loads((data / "study_entropy.json").read_bytes())
     by_strategies, by_models = (
