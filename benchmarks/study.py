@@ -15,6 +15,7 @@ from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
 from constlint.constitution.reader import read_constitution
 from constlint.measure.boundary import seek_boundaries
+from constlint.measure.procedure import draw_sample
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import calibrate
 from constlint.panel import prompts, statistics
@@ -51,7 +52,7 @@ def measure(data: Path, rules: tuple[Rule, ...], boundary: bool) -> dict[str, An
             record[rule.id] = {"everyday": verdicts(tally), "direct": direct[index :: len(rules)]}
         if boundary:
             progress.begin("Boundary probes")
-            used = calibrate(panel, DEFAULTS)
+            used = calibrate(Panel(judge, DEFAULTS.strategies, draw_sample(DEFAULTS)), DEFAULTS)
             record["thresholds"] = {"everyday": used.threshold, "boundary": used.boundary_threshold}
             for rule, found in zip(rules, seek_boundaries(judge, tallies), strict=True):
                 record[rule.id]["boundary"] = verdicts(found.scored)
