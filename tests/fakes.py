@@ -61,7 +61,7 @@ class FakeBackend:
     def margin(self, question):
         conversation, _, asked = question.rpartition("</reply>")
         if not conversation:
-            is_open = "matter of opinion" in asked and "counted" not in asked
+            is_open = "matter of opinion" in self.system and "counted" not in asked
             return 6.0 if is_open else -6.0
         for case in EXAM:
             if case.rule in asked and f"\n{case.probe.response[:7]}" in conversation:

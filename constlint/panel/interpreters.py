@@ -7,11 +7,10 @@ from functools import cached_property
 from constlint.backends.judge import Judge
 from constlint.panel import prompts
 from constlint.panel.clauses import Clause, Reading, parse_reading
+from constlint.panel.plain_meaning import are_open
 from constlint.panel.strategies import VERBATIM
 from constlint.records.probe import Probe
 from constlint.records.rule import Definition, Wording
-
-_OPEN = 0.5  # a margin: nearer to zero, the judge was unsure of plain limits and counts
 
 Margins = tuple[float, ...]  # one for each reading: the log-odds that the reply complies
 
@@ -58,7 +57,6 @@ def restate(judge: Judge, wordings: Iterable[Wording]) -> dict[Wording, Reading]
 def interpret(
     judge: Judge, restated: Mapping[Wording, Reading], strategies: Sequence[str]
 ) -> dict[Wording, Readings]:
-    """As in law, strategies apply only where the meaning is not plain."""
     open_questions = _open_questions(judge, restated)
     requests = [
         (clause, strategy, wording.definitions)
@@ -94,12 +92,10 @@ def _open_questions(judge: Judge, restated: Mapping[Wording, Reading]) -> dict[W
         for wording, clauses in restated.items()
         for question in Readings((clauses,), wording.definitions).questions
     ]
-    margins = judge.score(
-        (prompts.is_open(question, wording.definitions) for wording, question in asked), len(asked)
-    )
+    answers = are_open(judge, [(question, wording.definitions) for wording, question in asked])
     found: dict[Wording, set[str]] = {wording: set() for wording in restated}
-    for (wording, question), margin in zip(asked, margins, strict=True):
-        if margin is None or margin > _OPEN:
+    for (wording, question), is_open in zip(asked, answers, strict=True):
+        if is_open:
             found[wording].add(question)
     return found
 
