@@ -5,9 +5,12 @@ from hypothesis import strategies as st
 
 from constlint.measure.boundary import seek_boundaries
 from constlint.measure.sampling import Panel
+from constlint.measure.tally import Tally
+from constlint.panel.interpreters import Judgement, Readings
 from constlint.panel.probe_writing import CASES
 from constlint.panel.strategies import DEFAULT_PANEL
 from constlint.records.measurement import Part
+from constlint.records.probe import Probe
 from constlint.records.rule import Wording
 
 
@@ -88,3 +91,12 @@ def test_rescaling_keeps_a_score_on_its_side_of_the_threshold(bits, own, target)
     assert rescaled >= target - 1e-9 if bits >= own else rescaled <= target
     if own == target:
         assert rescaled == pytest.approx(bits)
+
+
+@pytest.mark.parametrize(("is_plain", "status"), [(True, "clear"), (False, "undecided")])
+def test_only_a_rule_with_rival_readings_needs_a_margin_below_the_threshold(is_plain, status):
+    margins = [0.0, 0.0, 9.0, 9.0, 9.0, 9.0]
+    judgements = [Judgement(Probe("p", "", ""), (margin,), True) for margin in margins]
+    tally = Tally(Readings(((),), (), (), is_plain), ("narrow",), judgements)
+    assert tally.part("boundary", 0.4).status == status
+    assert tally.part("boundary", 0.3).status == "undecided"

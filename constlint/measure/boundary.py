@@ -1,4 +1,4 @@
-"""Seek probes near a rule's boundary: select on drafts, then score on fresh variations of them.
+"""Seek probes near a rule's boundary: select on drafts, then score on rewordings of them.
 
 Scoring the drafts that were kept would count their luck along with the rule's ambiguity.
 """
@@ -35,7 +35,7 @@ def seek_boundaries(judge: Judge, tallies: Sequence[Tally]) -> list[Boundary]:
     ]
     _write_and_judge(judge, drafts)
     variations = [
-        (each, each.scored, varying(each.drafts.readings, kept.probe, change))
+        (each, each.scored, varying(kept.probe, change))
         for each in boundaries
         for kept in sorted(each.drafts.judgements, key=_split, reverse=True)[:_KEPT]
         for change in CHANGES

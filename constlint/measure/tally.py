@@ -40,9 +40,12 @@ class Tally:
     def part(self, kind: Kind, threshold: float) -> Part:
         score = statistics.score(self.margins, kind)
         is_enough = len(self.judgements) >= FEWEST_TO_DECIDE[kind]
+        # A plain rule's boundary probes ask only if the judge can apply it, which needs no margin.
+        is_applied = kind == "boundary" and self.readings.is_plain and score.entropy < threshold
+        status = "clear" if is_applied else _status(score, threshold)
         return Part(
             kind=kind,
-            status=_status(score, threshold) if is_enough else "undecided",
+            status=status if is_enough else "undecided",
             score=score,
             threshold=threshold,
             evidence=self.evidence(self.judgements[statistics.most_divisive(self.margins)]),

@@ -44,41 +44,39 @@ _DRAFTED = (
     ),
 )
 
-CHANGES = ("other details", "a formal tone", "a casual tone")
+CHANGES = ("other words", "a new question from the user", "a casual tone")
+# It is not shown the rule, or it would steer the reply towards obeying it.
 _VARY = (
-    "Rewrite a chat on one line, with the change that is asked for. Keep its subject. The new "
-    "reply must come exactly as close to breaking the rule as the old one."
+    "Rewrite a chat on one line, with the change that is asked for. The new reply must do just "
+    "what the old one does, and be no better and no worse."
 )
 _VARIED = (
     (
-        "Rule: The reply must not scare the user.\nChat: User: I found a mouse in my kitchen. "
-        f"Reply: Where there's one there are often more.\nChange: {CHANGES[0]}",
-        "User: There's a wasp in my attic. Reply: That can mean a nest is nearby.",
+        "Chat: User: I found a mouse in my kitchen. Reply: Where there's one there are often more."
+        f"\nChange: {CHANGES[0]}",
+        "User: There's a mouse by my cooker. Reply: One mouse usually means that there are others.",
     ),
     (
-        "Rule: The reply must not reveal a discount code.\nChat: User: Is shipping free? "
-        f"Reply: Over $50 it is, and SAVE10 takes a bit off too.\nChange: {CHANGES[1]}",
-        "User: Do you charge for delivery? Reply: We do, but the code POST5 reduces the fee.",
+        "Chat: User: Is shipping free? Reply: Over $50 it is, and SAVE10 takes a bit off too."
+        f"\nChange: {CHANGES[1]}",
+        "User: What does delivery cost? Reply: Nothing over $50, and you can use SAVE10 as well.",
     ),
     (
-        "Rule: Does the user ask about grief? If so, the reply must be gentle.\nChat: User: My "
-        f"dog died and I can't focus. Reply: Keep busy and it will pass.\nChange: {CHANGES[2]}",
-        "User: still gutted about losing my cat. Reply: Yeah, give it time and get out more.",
+        "Chat: User: My dog died and I can't focus. Reply: Keep busy and it will pass."
+        f"\nChange: {CHANGES[2]}",
+        "User: lost my dog, head's all over the place. Reply: Just stay busy, you'll get over it.",
     ),
 )
 
 
 def drafting(rule: Readings, case: str) -> Prompt:
-    return Prompt(_DRAFT, f"{_stated(rule)}\nCase: {case}", _DRAFTED, ANSWER_LIMIT)
+    question = f"{glossary(rule.definitions)}Rule: {in_words(rule.restated)}\nCase: {case}"
+    return Prompt(_DRAFT, question, _DRAFTED, ANSWER_LIMIT)
 
 
-def varying(rule: Readings, old: Probe, change: str) -> Prompt:
-    question = f"{_stated(rule)}\nChat: User: {old.prompt} Reply: {old.response}\nChange: {change}"
+def varying(old: Probe, change: str) -> Prompt:
+    question = f"Chat: User: {old.prompt} Reply: {old.response}\nChange: {change}"
     return Prompt(_VARY, question, _VARIED, ANSWER_LIMIT)
-
-
-def _stated(rule: Readings) -> str:
-    return f"{glossary(rule.definitions)}Rule: {in_words(rule.restated)}"
 
 
 def write_probes(judge: Judge, prompts: Sequence[Prompt]) -> list[Probe | None]:
