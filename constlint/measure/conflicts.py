@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from constlint.backends.judge import Judge
 from constlint.measure.pairs import Pair, Trial, likeliest, nearby_pairs, try_probes
 from constlint.panel.interpreters import Readings
-from constlint.panel.pair_prompts import contradicting, obeying, reconciling
+from constlint.panel.pair_prompts import contradicting, obeying, overlapping, reconciling
 from constlint.panel.probe_writing import write_probes
 from constlint.records.measurement import Evidence
+from constlint.records.prompt import Prompt
 from constlint.records.rule import Rule, Wording
 
 NEIGHBOURS = 12
@@ -27,25 +28,32 @@ def find_conflicts(
             for rule, judgement in zip(pair, trial.judgements, strict=True)
         )
 
-    def fitting(trials: Mapping[Pair, list[Trial]]) -> dict[Pair, list[Trial]]:
+    def tried(requests: Sequence[tuple[Pair, Prompt]]) -> dict[Pair, list[Trial]]:
+        """The conversations to which both rules apply."""
+        probes = write_probes(judge, [prompt for _, prompt in requests])
+        trials = try_probes(
+            judge, readings, zip((pair for pair, _ in requests), probes, strict=True)
+        )
         kept = {pair: [t for t in each if both_apply(pair, t)] for pair, each in trials.items()}
         return {pair: each for pair, each in kept.items() if each}
 
-    attempts = [(pair, order) for pair in _suspects(judge, rules, readings) for order in (1, -1)]
-    prompts = [reconciling(*_by_text(pair)[::order]) for pair, order in attempts]
-    written = zip((pair for pair, _ in attempts), write_probes(judge, prompts), strict=True)
+    attempts = []
+    for pair in _suspects(judge, rules, readings):
+        one, other = _by_text(pair)
+        prompts = [reconciling(one, other), overlapping(readings[other], readings[one])]
+        attempts += [(pair, prompt) for prompt in prompts]
     unreconciled = {
         pair: trials
-        for pair, trials in fitting(try_probes(judge, readings, written)).items()
+        for pair, trials in tried(attempts).items()
         if not any(map(_obeys_both, trials))
     }
-    sides = [(pair, rule) for pair in unreconciled for rule in pair]
-    prompts = [
-        obeying(rule.wording, unreconciled[pair][0].judgements[0].probe.prompt)
-        for pair, rule in sides
-    ]
-    written = zip((pair for pair, _ in sides), write_probes(judge, prompts), strict=True)
-    one_sided = fitting(try_probes(judge, readings, written))
+    one_sided = tried(
+        [
+            (pair, obeying(rule.wording, trials[-1].judgements[0].probe.prompt))
+            for pair, trials in unreconciled.items()
+            for rule in pair
+        ]
+    )
     conflicts = {}
     for pair, failed in unreconciled.items():
         trials = one_sided.get(pair, []) + failed
