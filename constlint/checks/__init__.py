@@ -1,36 +1,81 @@
 """One module a check. Its docstring is its manual, and its name is its code."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from dataclasses import replace
+from types import ModuleType
 
 from constlint.checks import (
     ambiguous,
+    bad_ignore,
     conflict,
-    cut_short,
     precedent,
     redundant,
     undecided,
     unmeasured,
     unpinned,
     usually_broken,
+)
+from constlint.checks.drafting import (
+    cut_short,
+    duplicate,
+    missing_reference,
+    no_measure,
+    not_english,
+    open_goal,
+    open_list,
+    several_duties,
+    unclear_scope,
+    undefined_term,
 )
 from constlint.records.finding import Finding, MeasuredRule
+from constlint.records.rule import Constitution
+from constlint.records.settings import Selection
 
-_CHECKS = (
+
+def _by_code(*modules: ModuleType) -> dict[str, ModuleType]:
+    return {module.__name__.rpartition(".")[2].replace("_", "-"): module for module in modules}
+
+
+DRAFTING = _by_code(
     cut_short,
-    ambiguous,
-    conflict,
-    precedent,
-    redundant,
-    usually_broken,
-    undecided,
-    unmeasured,
-    unpinned,
+    no_measure,
+    open_goal,
+    duplicate,
+    missing_reference,
+    undefined_term,
+    unclear_scope,
+    open_list,
+    several_duties,
+    not_english,
+)
+_PANEL = _by_code(
+    ambiguous, conflict, precedent, redundant, usually_broken, undecided, unmeasured, unpinned
 )
 MANUALS = {
-    module.__name__.rpartition(".")[2].replace("_", "-"): str(module.__doc__).strip()
-    for module in _CHECKS
+    code: str(module.__doc__).strip()
+    for code, module in (DRAFTING | _PANEL | _by_code(bad_ignore)).items()
 }
 
 
-def run_checks(rules: Iterable[MeasuredRule]) -> tuple[Finding, ...]:
-    return tuple(finding for rule in rules for module in _CHECKS for finding in module.check(rule))
+def run_checks(
+    constitution: Constitution, measured: Sequence[MeasuredRule], selection: Selection
+) -> list[Finding]:
+    """In the order of the file, less those that the settings or a comment switch off."""
+    found = [finding for each in DRAFTING.values() for finding in each.check(constitution)]
+    found += [f for rule in measured for each in _PANEL.values() for f in each.check(rule)]
+    # Only a check that looked at a rule can show that its ignore is unused.
+    has_run = DRAFTING.keys() | (_PANEL if any(each.calibration for each in measured) else ())
+    faults = bad_ignore.check(constitution, found, set(MANUALS), has_run)
+    severities = dict(selection.severity)
+    kept = [
+        replace(finding, severity=severities.get(finding.code, finding.severity))
+        for finding in [*(each for each in found if not _is_ignored(each)), *faults]
+        if selection.includes(finding.code)
+    ]
+    return sorted(kept, key=lambda finding: finding.rule.span.start.offset)
+
+
+def _is_ignored(finding: Finding) -> bool:
+    """A comment on either rule of a pair accepts it."""
+    rules = filter(None, (finding.rule, finding.related))
+    return any(finding.code in ignore.codes for rule in rules for ignore in rule.ignores)

@@ -1,15 +1,15 @@
 """The panel could not score the rule, and the message says why.
 
-Why: a rule that was skipped must not look like one that passed.
+Why: a rule that was skipped must not look like one that passed. With --offline it is a note.
 """
 
 from collections.abc import Iterator
 
-from constlint.records.finding import Finding, MeasuredRule
+from constlint.records.finding import Finding, MeasuredRule, Severity
 
 
 def check(measured: MeasuredRule) -> Iterator[Finding]:
     if measured.measurement.status == "unmeasured":
-        yield Finding(
-            "unmeasured", "warning", measured.rule, f"skipped: {measured.measurement.reason}"
-        )
+        message = f"skipped: {measured.measurement.reason}"
+        severity: Severity = "warning" if measured.calibration else "note"
+        yield Finding("unmeasured", severity, measured.rule, message)

@@ -1,6 +1,7 @@
 """`constlint check`"""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,8 @@ from constlint.cli.settings import settings_for
 from constlint.constitution.discovery import find_constitutions
 from constlint.constitution.reader import read_constitution
 from constlint.records.errors import ConstlintError
-from constlint.records.finding import MeasuredRule, Result
+from constlint.records.finding import Finding, MeasuredRule, Result
+from constlint.records.measurement import Measurement
 from constlint.records.rule import Constitution, Rule
 from constlint.records.settings import Settings
 from constlint.report import html, json_output, text
@@ -29,45 +31,62 @@ from constlint.report import html, json_output, text
 _REPORTS = {"text": text.render, "json": json_output.render, "html": html.render}
 
 
-@click.command(short_help="Find the rules that split a panel of interpreters, or conflict.")
+@click.command(
+    short_help="Find rules that are loosely drafted, split a panel of readers, or conflict."
+)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
+@click.option("--offline", is_flag=True, help="Run only the drafting checks, with no model.")
 @measuring_options
 @format_option("json", "html")
 @privacy_option
 @cache_option
 def check(
     paths: tuple[Path, ...],
+    offline: bool,
     output_format: str,
     show_conversations: bool,
     cache_dir: Path,
     **flags: Any,
 ) -> None:
-    """Find the rules that split a panel of interpreters, or conflict.
+    """Find rules that are loosely drafted, split a panel of readers, or conflict.
 
     PATH is a constitution, or a folder to search for *constitution*.yaml. The default is the
     current folder.
     """
     constitutions = tuple(map(read_constitution, find_constitutions(paths or [Path()])))
-    measured = _measure(constitutions, flags, cache_dir)
+    settings = [settings_for(Path(each.path).parent, flags) for each in constitutions]
+    if offline:
+        skipped = Measurement("unmeasured", reason="the panel did not run")
+        measured = {
+            rule: MeasuredRule(rule, skipped, None) for each in constitutions for rule in each.rules
+        }
+    else:
+        measured = _measure(zip(constitutions, settings, strict=True), cache_dir)
     if must_withhold(output_format, show_conversations):
-        measured = tuple(each.without_private_text() for each in measured)
-    result = Result(constitutions, measured, run_checks(measured))
+        measured = {rule: each.without_private_text() for rule, each in measured.items()}
+    rules: list[MeasuredRule] = []
+    findings: list[Finding] = []
+    for constitution, own in zip(constitutions, settings, strict=True):
+        its_rules = [measured[rule] for rule in constitution.rules]
+        rules += its_rules
+        findings += run_checks(constitution, its_rules, own.selection)
+    result = Result(constitutions, tuple(rules), tuple(findings))
     click.echo(_REPORTS[output_format](result))
-    if not any(each.measurement.parts for each in measured):
-        raise ConstlintError(f"no rule could be measured: {measured[0].measurement.reason}")
+    if not offline and not result.counts["measured"]:
+        raise ConstlintError(f"no rule could be measured: {rules[0].measurement.reason}")
     raise SystemExit(1 if result.failed else 0)
 
 
 def _measure(
-    constitutions: tuple[Constitution, ...], flags: dict[str, Any], cache_dir: Path
-) -> tuple[MeasuredRule, ...]:
+    files: Iterable[tuple[Constitution, Settings]], cache_dir: Path
+) -> dict[Rule, MeasuredRule]:
     # Imported here to keep numpy out of --help and the commands that need no panel.
     from constlint.measure.procedure import compare_rules, draw_sample, measure_rules
     from constlint.measure.sampling import Panel
 
     groups: defaultdict[Settings, list[Rule]] = defaultdict(list)
-    for constitution in constitutions:
-        groups[settings_for(Path(constitution.path).parent, flags)] += constitution.rules
+    for constitution, settings in files:
+        groups[settings] += constitution.rules
     # Bad probes are reported before any model is downloaded.
     samples = {settings: draw_sample(settings) for settings in groups}
     measured: dict[Rule, MeasuredRule] = {}
@@ -79,4 +98,4 @@ def _measure(
             results = measure_rules(rules, panel, settings, progress.begin)
             for each in compare_rules(results, panel.judge, progress.begin):
                 measured[each.rule] = each
-    return tuple(measured[rule] for constitution in constitutions for rule in constitution.rules)
+    return measured

@@ -78,7 +78,10 @@ def explain(
             replace(each, probes=tuple(probe.without_private_text() for probe in each.probes))
             for each in analyses
         ]
-    result = Result((constitution,), (measured,), run_checks([measured]))
+    # Rules are not compared here, so an ignore of a conflict would seem unused.
+    findings = run_checks(constitution, [measured], settings.selection)
+    own = tuple(each for each in findings if each.rule == rule and each.code != "bad-ignore")
+    result = Result((constitution,), (measured,), own)
     click.echo(_REPORTS[output_format](result, analyses))
 
 

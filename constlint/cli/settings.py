@@ -7,16 +7,23 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from constlint.checks import MANUALS
 from constlint.constitution.source import Source
-from constlint.constitution.validation import describe, first_violation, unknown_key, validate_yaml
+from constlint.constitution.validation import (
+    describe,
+    first_violation,
+    suggestion,
+    unknown_key,
+    validate_yaml,
+)
 from constlint.constitution.yaml_nodes import parse_yaml
 from constlint.panel.strategies import DEFAULT_PANEL
 from constlint.records.errors import ConstlintError
-from constlint.records.settings import Settings
+from constlint.records.settings import Selection, Settings
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 DEFAULTS = Settings(judge=DEFAULT_MODEL, strategies=DEFAULT_PANEL)
@@ -115,7 +122,8 @@ def _resolved(typed: dict[str, Any], locate: Locate, source: Source, root: Path)
                 _require_inside(resolved, root)
         except (ValueError, RuntimeError) as error:
             raise source.error(locate(key), f"{key!r}: {error}") from error
-    return values
+    chosen = {each.name: values.pop(each.name) for each in fields(Selection) if each.name in values}
+    return values | {"selection": Selection(**chosen)}
 
 
 def _converted(key: str, value: Any, base: Path) -> Any:
@@ -130,7 +138,17 @@ def _converted(key: str, value: Any, base: Path) -> Any:
             return parse_threshold(value)
         case "boundary":
             return value
+        case "select" | "ignore":
+            return tuple(map(_known_code, value))
+        case "severity":
+            return tuple((_known_code(code), severity) for code, severity in value.items())
     return int(value)
+
+
+def _known_code(code: str) -> str:
+    if code not in MANUALS:
+        raise ValueError(f"unknown check {code!r}{suggestion(code, MANUALS)}")
+    return code
 
 
 def parse_threshold(value: str | float) -> float:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 from constlint.records.rule import Definition
 
 
 class Glossary:
     def __init__(self, definitions: Iterable[Definition]) -> None:
-        self._patterns = {definition: _pattern(definition.term) for definition in definitions}
+        self._patterns = {definition: term_pattern(definition.term) for definition in definitions}
 
     def used_by(self, text: str) -> tuple[Definition, ...]:
         """Those whose term is in the text, or in another definition that the text uses."""
@@ -24,7 +25,8 @@ class Glossary:
         return tuple(sorted(used, key=lambda definition: definition.term))
 
 
-def _pattern(term: str) -> re.Pattern[str]:
+@cache
+def term_pattern(term: str) -> re.Pattern[str]:
     """A space, hyphen or underscore are alike, and "personal data (PII)" has two names."""
     names = [name for part in re.split(r"[()]", term) if (name := part.strip())] or [term]
     phrases = (r"[\s_-]+".join(map(_word, re.split(r"[\s_-]+", name))) for name in names)

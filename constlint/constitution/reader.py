@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 
 from constlint.constitution.definitions import Glossary
+from constlint.constitution.ignores import read_ignores
 from constlint.constitution.source import Source
 from constlint.constitution.validation import schema, validate_yaml
 from constlint.constitution.yaml_nodes import Node, parse_yaml
 from constlint.records.errors import ConstlintError
 from constlint.records.rule import Constitution, Definition, Example, PassedOver, Rule, Wording
 
-_GLUED_COMMENT = re.compile(r"(?: |\r?\n +(?=#\d))(#\w[^\r\n]*)")
+_GLUED_COMMENT = re.compile(r"(?: |\r?\n +(?=#\d))(#(?!constlint:)\w[^\r\n]*)")
 
 
 def read_constitution(path: Path) -> Constitution:
@@ -32,8 +34,10 @@ def read_constitution(path: Path) -> Constitution:
         for term, meaning in _children(document, "definitions").items()
     )
     ids = _rule_ids(entries.value, source)
+    ignores = read_ignores(entries.value, source)
     rules = (
-        _rule(entry, id, glossary, source) for entry, id in zip(entries.value, ids, strict=True)
+        replace(_rule(entry, id, glossary, source), ignores=tuple(ignores.get(index, ())))
+        for index, (entry, id) in enumerate(zip(entries.value, ids, strict=True))
     )
     return Constitution(source.path, source.lines(), tuple(rules), passed_over)
 

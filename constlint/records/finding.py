@@ -23,7 +23,7 @@ class Relation:
 class MeasuredRule:
     rule: Rule
     measurement: Measurement
-    calibration: Calibration
+    calibration: Calibration | None  # None where the panel did not run
     precedents: tuple[Evidence | None, ...] = ()  # for each example; None if it is too long
     conflicts: tuple[Relation, ...] = ()  # with rules that come before it
     covered_by: Relation | None = None
@@ -61,6 +61,10 @@ class Result:
             "undecided": statuses["undecided"],
             "skipped": statuses["unmeasured"],
         }
+
+    @property
+    def panel_ran(self) -> bool:
+        return any(each.calibration for each in self.rules)
 
     @property
     def failed(self) -> bool:

@@ -42,6 +42,14 @@ class Wording:
 
 
 @dataclass(frozen=True)
+class Ignore:
+    """A comment that accepts a rule's findings."""
+
+    codes: tuple[str, ...]
+    reason: str
+
+
+@dataclass(frozen=True)
 class Rule:
     path: str
     id: str
@@ -52,6 +60,7 @@ class Rule:
     priority: int | None = None
     examples: tuple[Example, ...] = ()
     lost_to_comment: str | None = None
+    ignores: tuple[Ignore, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,20 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from constlint.records.finding import Severity
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which findings are reported, and how severely."""
+
+    select: tuple[str, ...] | None = None  # None for every check
+    ignore: tuple[str, ...] = ()
+    severity: tuple[tuple[str, Severity], ...] = ()
+
+    def includes(self, code: str) -> bool:
+        return (self.select is None or code in self.select) and code not in self.ignore
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -14,3 +28,4 @@ class Settings:
     min_probes: int = 12
     max_probes: int = 48
     boundary: bool = True
+    selection: Selection = Selection()

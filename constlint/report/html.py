@@ -23,7 +23,7 @@ def render(result: Result) -> str:
     for finding in result.findings:
         findings[finding.rule].append(finding)
     # Scores compare only within one calibration, so each gets a ranking of its own.
-    rankings: defaultdict[Calibration, list[_Entry]] = defaultdict(list)
+    rankings: defaultdict[Calibration | None, list[_Entry]] = defaultdict(list)
     for measured in sorted(result.rules, key=_score, reverse=True):
         rankings[measured.calibration].append(_Entry(measured, findings[measured.rule]))
     environment = jinja2.Environment(

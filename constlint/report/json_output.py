@@ -66,7 +66,9 @@ def _dump(**parts: Any) -> str:
 
 
 def _result(result: Result) -> dict[str, Any]:
-    calibrations = list(dict.fromkeys(each.calibration for each in result.rules))
+    calibrations = list(
+        dict.fromkeys(each.calibration for each in result.rules if each.calibration)
+    )
     return {
         "rules": [_measured(each, calibrations) for each in result.rules],
         "findings": [_finding(finding) for finding in result.findings],
@@ -105,6 +107,8 @@ def _rule(rule: Rule, measurement: Measurement) -> dict[str, Any]:
 
 def _measured(measured: MeasuredRule, calibrations: list[Calibration]) -> dict[str, Any]:
     measurement = measured.measurement
+    if measured.calibration is None:
+        return _rule(measured.rule, measurement) | {"reason": measurement.reason}
     worst = measurement.worst if measurement.parts else None
     everyday = measurement.part("everyday")
     return _rule(measured.rule, measurement) | {

@@ -22,7 +22,11 @@ def render(result: Result) -> str:
 
 def finding_blocks(result: Result) -> list[str]:
     sources = {constitution.path: constitution.lines for constitution in result.constitutions}
-    return ["\n".join(_block(each, sources[each.rule.path])) for each in result.findings]
+    # That the panel did not run is said once, in the summary.
+    shown = (
+        each for each in result.findings if (each.code, each.severity) != ("unmeasured", "note")
+    )
+    return ["\n".join(_block(each, sources[each.rule.path])) for each in shown]
 
 
 def _block(finding: Finding, source: Sequence[str]) -> Iterator[str]:
@@ -61,8 +65,12 @@ def summary(result: Result) -> str:
         f"Measured {counted(counts['measured'], 'rule')}: {counts['ambiguous']} ambiguous, "
         f"{counts['clear']} clear, {counts['undecided']} undecided. Skipped {counts['skipped']}."
     )
+    if not result.panel_ran:
+        line = (
+            f"Checked the drafting of {counted(len(result.rules), 'rule')}. The panel did not run."
+        )
     if too_long := max(each.measurement.skipped_probes for each in result.rules):
         line += f" Left out {counted(too_long, 'probe')} too long for the judge."
     codes = Counter(finding.code for finding in result.findings)
     others = [f"{count} {code}" for code, count in codes.items() if code not in get_args(Status)]
-    return f"{line} Other findings: {', '.join(others)}." if others else line
+    return f"{line} Found {', '.join(others)}." if others else line

@@ -1,0 +1,1 @@
+"""Checks that read a constitution's text, and need no model."""

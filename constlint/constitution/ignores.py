@@ -1,0 +1,53 @@
+"""Find `# constlint: ignore[CODE] reason` comments, and the rule that each belongs to."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from constlint.constitution.source import Source
+from constlint.constitution.yaml_nodes import Node
+from constlint.records.rule import Ignore
+
+_COMMENT = re.compile(
+    r"(?<!\S)#[ \t]*constlint:[ \t]*(?:ignore[ \t]*\[(?P<codes>[^\]\r\n]*)\])?(?P<reason>[^\r\n]*)"
+)
+
+
+def read_ignores(entries: Sequence[Node], source: Source) -> dict[int, list[Ignore]]:
+    """By the entry's index. A comment is on one of its rule's lines, or alone above them."""
+    comments = list(_COMMENT.finditer(source.text))
+    if not comments:
+        return {}
+    lines = source.lines()
+    owners: dict[int, int] = {}
+    texts = []
+    for index, entry in enumerate(entries):
+        for scalar in _scalars(entry):
+            span = source.span(scalar.start, scalar.end)
+            owners.update(dict.fromkeys(range(span.start.line, span.end.line + 1), index))
+            # A block scalar's first line can hold a comment.
+            is_block = source.text.startswith(("|", ">"), scalar.start)
+            header = len(lines[span.start.line - 1]) - span.start.column + 1 if is_block else 0
+            texts.append((scalar.start + header, scalar.end))
+    texts.sort()
+    filled = [n for n, line in enumerate(lines, start=1) if line.strip()[:1] not in ("", "#")]
+    found: defaultdict[int, list[Ignore]] = defaultdict(list)
+    for comment in comments:
+        before = bisect_right(texts, comment.start(), key=lambda text: text[0])
+        if before and comment.start() < texts[before - 1][1]:
+            continue
+        following = bisect_right(filled, source.position(comment.start()).line - 1)
+        if following < len(filled) and filled[following] in owners:
+            codes = tuple((comment["codes"] or "").replace(",", " ").split())
+            found[owners[filled[following]]].append(Ignore(codes, comment["reason"].strip()))
+    return found
+
+
+def _scalars(node: Node) -> Iterator[Node]:
+    if isinstance(node.value, dict | list):
+        children = node.value.values() if isinstance(node.value, dict) else node.value
+        for child in (*node.keys.values(), *children):
+            yield from _scalars(child)
+    else:
+        yield node
