@@ -53,8 +53,9 @@ def check(
     PATH is a constitution, or a folder to search for *constitution*.yaml. The default is the
     current folder.
     """
-    constitutions = tuple(map(read_constitution, find_constitutions(paths or [Path()])))
-    settings = [settings_for(Path(each.path).parent, flags) for each in constitutions]
+    files = find_constitutions(paths or [Path()])
+    settings = [settings_for(file.parent, flags) for file in files]
+    constitutions = tuple(map(read_constitution, files, (each.rules_at for each in settings)))
     if offline:
         skipped = Measurement("unmeasured", reason="the panel did not run")
         measured = {

@@ -57,9 +57,9 @@ def explain(
     from constlint.measure.sampling import Panel
     from constlint.measure.tally import Tally
 
-    constitution = read_constitution(Path(subject))
-    rule = rule_named(constitution, rule_id)
     settings = settings_for(Path(subject).parent, flags)
+    constitution = read_constitution(Path(subject), settings.rules_at)
+    rule = rule_named(constitution, rule_id)
     sample = draw_sample(settings)
     with ProgressLine() as progress:
         panel = Panel(open_judge(settings.judge, cache_dir, progress), settings.strategies, sample)

@@ -75,8 +75,10 @@ def mine(
     from constlint.measure.procedure import UNREADABLE, examine
     from constlint.measure.sampling import Panel
 
-    rule = rule_named(read_constitution(path), rule_id)
     settings = settings_for(path.parent, flags)
+    rule = rule_named(read_constitution(path, settings.rules_at), rule_id)
+    if rule.other_kind:
+        raise ConstlintError(f"{rule.id} is unmeasured: {rule.other_kind}")
     if settings.probes and not settings.probes.is_file():
         raise ConstlintError(f"{settings.probes}: mining reads it twice, so it cannot be a pipe")
     with new_private_file(output) if output else nullcontext() as file, ProgressLine() as progress:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from constlint.cli.options import format_option
+from constlint.cli.settings import settings_for
 from constlint.constitution.reader import read_constitution
 from constlint.report import json_output, tables
 
@@ -15,4 +16,4 @@ from constlint.report import json_output, tables
 def rules(path: Path, output_format: str) -> None:
     """List what was read as a rule, and what was passed over."""
     report = json_output if output_format == "json" else tables
-    click.echo(report.render_rules(read_constitution(path)))
+    click.echo(report.render_rules(read_constitution(path, settings_for(path.parent, {}).rules_at)))

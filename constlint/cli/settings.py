@@ -136,7 +136,7 @@ def _converted(key: str, value: Any, base: Path) -> Any:
             return tuple(value)
         case "threshold":
             return parse_threshold(value)
-        case "boundary":
+        case "boundary" | "rules-at":
             return value
         case "select" | "ignore":
             return tuple(map(_known_code, value))

@@ -7,19 +7,27 @@ from pathlib import Path
 
 from constlint.records.errors import ConstlintError
 
-_NAME = re.compile(r".*constitution.*\.ya?ml", re.IGNORECASE)
+_NAME = re.compile(r".*constitution.*\.(?:ya?ml|json|md|txt)", re.IGNORECASE)
 
 
 def find_constitutions(paths: Sequence[Path]) -> list[Path]:
     """A file stands for itself, and a folder for the files in it that have a usual name."""
     found: dict[Path, Path] = {}
     for path in paths:
-        files = sorted(_search(path)) if path.is_dir() else [path]
+        files = _in_folder(path) if path.is_dir() else [path]
         if not files:
-            raise ConstlintError(f"{path}: no *constitution*.yaml in this folder; name the file")
+            raise ConstlintError(
+                f"{path}: no *constitution*.yaml, .json, .md or .txt in this folder; name the file"
+            )
         for file in files:
             found.setdefault(file.resolve(), file)
     return list(found.values())
+
+
+def _in_folder(top: Path) -> list[Path]:
+    """Beside a YAML constitution, a page or a schema of that name is likely to be about it."""
+    files = sorted(_search(top))
+    return [file for file in files if file.suffix.lower() in (".yaml", ".yml")] or files
 
 
 def _search(top: Path) -> Iterator[Path]:

@@ -9,9 +9,9 @@ from constlint.constitution.source import Source
 from constlint.constitution.yaml_nodes import Node
 from constlint.records.rule import Ignore
 
-_COMMENT = re.compile(
-    r"(?<!\S)#[ \t]*constlint:[ \t]*(?:ignore[ \t]*\[(?P<codes>[^\]\r\n]*)\])?(?P<reason>[^\r\n]*)"
-)
+_DIRECTIVE = r"[ \t]*constlint:[ \t]*(?:ignore[ \t]*\[(?P<codes>[^\]\r\n]*)\])?"
+_COMMENT = re.compile(rf"(?<!\S)#{_DIRECTIVE}(?P<reason>[^\r\n]*)")
+_HTML_COMMENT = re.compile(rf"<!--{_DIRECTIVE}(?P<reason>[^\r\n]{{0,1000}}?)-->")
 
 
 def read_ignores(entries: Sequence[Node], source: Source) -> dict[int, list[Ignore]]:
@@ -39,9 +39,24 @@ def read_ignores(entries: Sequence[Node], source: Source) -> dict[int, list[Igno
             continue
         following = bisect_right(filled, source.position(comment.start()).line - 1)
         if following < len(filled) and filled[following] in owners:
-            codes = tuple((comment["codes"] or "").replace(",", " ").split())
-            found[owners[filled[following]]].append(Ignore(codes, comment["reason"].strip()))
+            found[owners[filled[following]]].append(_ignore(comment))
     return found
+
+
+def markdown_ignores(extents: Sequence[tuple[int, int]], source: Source) -> dict[int, list[Ignore]]:
+    """By the rule's index. A comment is in its rule, or on the line above."""
+    found: defaultdict[int, list[Ignore]] = defaultdict(list)
+    for comment in _HTML_COMMENT.finditer(source.text):
+        index = bisect_right(extents, comment.start(), key=lambda extent: extent[1])
+        line = source.position(comment.start()).line
+        if index < len(extents) and source.position(extents[index][0]).line <= line + 1:
+            found[index].append(_ignore(comment))
+    return found
+
+
+def _ignore(comment: re.Match[str]) -> Ignore:
+    codes = (comment["codes"] or "").replace(",", " ").split()
+    return Ignore(tuple(codes), comment["reason"].strip())
 
 
 def _scalars(node: Node) -> Iterator[Node]:

@@ -1,114 +1,64 @@
-"""Read a YAML constitution into rules with their source spans."""
+"""Read a constitution of any format into rules with their source spans."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import replace
-from difflib import get_close_matches
+from collections.abc import Sequence
 from pathlib import Path
 
+from constlint.constitution.contract import follows_contract, glossary_of, read_contract
 from constlint.constitution.definitions import Glossary
-from constlint.constitution.ignores import read_ignores
+from constlint.constitution.entries import Entry, unique_ids
+from constlint.constitution.free_form import read_free_form
+from constlint.constitution.kinds import REVISION, other_kind
 from constlint.constitution.source import Source
-from constlint.constitution.validation import schema, validate_yaml
-from constlint.constitution.yaml_nodes import Node, parse_yaml
+from constlint.constitution.yaml_nodes import parse_yaml
 from constlint.records.errors import ConstlintError
-from constlint.records.rule import Constitution, Definition, Example, PassedOver, Rule, Wording
+from constlint.records.rule import Constitution, PassedOver, Rule, Wording
 
-_GLUED_COMMENT = re.compile(r"(?: |\r?\n +(?=#\d))(#(?!constlint:)\w[^\r\n]*)")
+_PROSE = (".md", ".markdown", ".txt")
 
 
-def read_constitution(path: Path) -> Constitution:
+def read_constitution(path: Path, rules_at: str | None = None) -> Constitution:
+    """`rules_at` is the key or heading that holds the rules. Without it, they are sought."""
     source = Source.read(path)
+    if "\0" in source.text:
+        raise source.error(source.text.index("\0"), "not a text file")
+    if _is_prose(path, source):
+        from constlint.constitution.outline import read_outline
+
+        return _assemble(source, *read_outline(source, rules_at), Glossary(()))
     document = parse_yaml(source)
     if document is None:
         raise ConstlintError(f"{path}:1:1: the file is empty; list its rules under 'rules:'")
-    if not isinstance(document.value, dict):
-        raise source.error(document.start, "expected 'rules:', with a list of rules under it")
-    passed_over = tuple(_passed_over(document, source))
-    validate_yaml("constitution", document, source)
-    entries = document.value["rules"]
-    if not entries.value:
-        raise source.error(entries.start, "'rules' is empty")
-    glossary = Glossary(
-        Definition(term, meaning.text.strip())
-        for term, meaning in _children(document, "definitions").items()
+    if rules_at in (None, "rules") and follows_contract(document):
+        return read_contract(document, source)
+    return _assemble(source, *read_free_form(document, source, rules_at), glossary_of(document))
+
+
+def _is_prose(path: Path, source: Source) -> bool:
+    """A .txt file may hold JSON, or YAML that starts with one of our keys."""
+    is_data = source.text.lstrip().startswith(
+        ("{", '["', "[{", "[\n", "[\r", "rules:", "definitions:")
     )
-    ids = _rule_ids(entries.value, source)
-    ignores = read_ignores(entries.value, source)
-    rules = (
-        replace(_rule(entry, id, glossary, source), ignores=tuple(ignores.get(index, ())))
-        for index, (entry, id) in enumerate(zip(entries.value, ids, strict=True))
+    return path.suffix.lower() in _PROSE and not is_data
+
+
+def _assemble(
+    source: Source, entries: Sequence[Entry], passed_over: Sequence[PassedOver], glossary: Glossary
+) -> Constitution:
+    if not entries:
+        raise ConstlintError(
+            f"{source.path}:1:1: no rules found; put them in a list, "
+            "or name their key or heading with the 'rules-at' setting"
+        )
+    rules = tuple(
+        Rule(
+            path=source.path,
+            id=id,
+            wording=Wording(entry.text, glossary.used_by(entry.text)),
+            span=source.span(entry.start, entry.end),
+            lost_to_comment=entry.lost_to_comment,
+            ignores=entry.ignores,
+            other_kind=REVISION if entry.is_revision else other_kind(entry.text),
+        )
+        for entry, id in zip(entries, unique_ids(entries), strict=True)
     )
-    return Constitution(source.path, source.lines(), tuple(rules), passed_over)
-
-
-def _fields(node: Node) -> dict[str, Node]:
-    """A key with nothing after it counts as left out."""
-    if not isinstance(node.value, dict):
-        return {}
-    return {key: child for key, child in node.value.items() if child.value is not None}
-
-
-def _children(node: Node, key: str) -> dict[str, Node]:
-    fields = _fields(node)
-    return _fields(fields[key]) if key in fields else {}
-
-
-def _rule(entry: Node, id: str, glossary: Glossary, source: Source) -> Rule:
-    fields = _fields(entry)
-    text = fields.get("text", entry)
-    examples = [item.value for item in fields["examples"].value] if "examples" in fields else []
-    return Rule(
-        path=source.path,
-        id=id,
-        wording=Wording(text.text.strip(), glossary.used_by(text.text)),
-        span=source.span(text.start, text.end),
-        intent=fields["intent"].text.strip() if "intent" in fields else None,
-        strategy=fields["strategy"].text if "strategy" in fields else None,
-        priority=int(fields["priority"].value) if "priority" in fields else None,
-        examples=tuple(
-            Example(each["prompt"].text, each["response"].text, each["complies"].value)
-            for each in examples
-        ),
-        lost_to_comment=_lost_to_comment(text, source),
-    )
-
-
-def _lost_to_comment(text: Node, source: Source) -> str | None:
-    is_finished = not text.is_plain or text.text[-1] in ".!?"
-    comment = _GLUED_COMMENT.match(source.text, text.end)
-    return comment[1] if comment and not is_finished else None
-
-
-def _rule_ids(entries: list[Node], source: Source) -> Iterator[str]:
-    typed = [_fields(entry).get("id") for entry in entries]
-    taken: dict[str, Node] = {}
-    for node in filter(None, typed):
-        if node.text in taken:
-            first = source.position(taken[node.text].start)
-            raise source.error(
-                node.start, f"duplicate id {node.text!r}, first used on line {first.line}"
-            )
-        taken[node.text] = node
-    for number, given in enumerate(typed, start=1):
-        fallback = f"rule-{number}"
-        while fallback in taken:
-            fallback += "b"
-        yield given.text if given else fallback
-
-
-def _passed_over(document: Node, source: Source) -> Iterator[PassedOver]:
-    """Keys of the author's own are allowed, but a misspelt one of ours would be lost unnoticed."""
-    layout = schema("constitution")
-    mappings = [(document, layout["properties"])]
-    entries = _fields(document).get("rules")
-    if entries and isinstance(entries.value, list):
-        mappings += [(entry, layout["$defs"]["rule"]["properties"]) for entry in entries.value]
-    for mapping, known in mappings:
-        absent = [key for key in known if key not in mapping.keys]
-        for key, node in mapping.keys.items():
-            if key in known:
-                continue
-            if close := get_close_matches(key.lower(), absent, n=1, cutoff=0.82):
-                raise source.error(node.start, f"unknown key {key!r}; did you mean {close[0]!r}?")
-            yield PassedOver(key, source.position(node.start))
+    return Constitution(source.path, source.lines(), rules, tuple(passed_over))

@@ -34,6 +34,9 @@ class Source:
     def lines(self) -> tuple[str, ...]:
         return tuple(_LINE_END.split(self.text))
 
+    def line_start(self, line: int) -> int:
+        return self._line_starts[line - 1]
+
     def position(self, offset: int) -> Position:
         line = bisect_right(self._line_starts, offset)
         return Position(line, offset - self._line_starts[line - 1] + 1, offset)

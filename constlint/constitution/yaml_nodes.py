@@ -4,6 +4,7 @@ The tree is built from parser events, so that depth and aliases are limited befo
 anything, and so that a duplicate key is seen instead of overwritten.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ MAX_DEPTH = 50
 MAX_VALUES = 1_000_000  # with aliases expanded
 _NO_BREAK_GAP = re.compile(r"^ *(?:(?:- +)?[\w-]+:|-)?\xa0", re.MULTILINE)
 _ITEM = re.compile(r"\n +- ")
+_SURROGATES = re.compile(r"\\\\|(\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 
 
@@ -73,10 +75,22 @@ def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> Exception:
     return source.error(offset, message)
 
 
+def _readable(text: str) -> str:
+    """JSON writes an emoji as two surrogates, which libyaml refuses. Offsets must not move."""
+
+    def joined(escape: re.Match[str]) -> str:
+        if not escape[1]:
+            return escape[0]
+        code_point = ord(json.loads(f'"{escape[1]}"'))
+        return f"\\\n\\U{code_point:08x}"  # an escaped line break pads it, and reads as nothing
+
+    return _SURROGATES.sub(joined, text) if text.lstrip().startswith(("{", "[")) else text
+
+
 class _Parser:
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._events: Iterator[Any] = yaml.parse(source.text, Loader=yaml.CSafeLoader)
+        self._events: Iterator[Any] = yaml.parse(_readable(source.text), Loader=yaml.CSafeLoader)
         self._anchors: dict[str, Node] = {}
         self._scalars = yaml.SafeLoader("")
 

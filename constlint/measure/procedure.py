@@ -54,7 +54,7 @@ def measure_rules(
     begin("Calibrating on reference rules")
     used = calibrate(panel, settings)
     begin("Reading rules")
-    tallies = panel.open_tallies(rule.wording for rule in rules)
+    tallies = panel.open_tallies(rule.wording for rule in rules if not rule.other_kind)
     boundaries = {}
     if settings.boundary:
         begin("Seeking boundary probes")
@@ -64,10 +64,9 @@ def measure_rules(
     measurements = settle(panel, tallies, boundaries, used, settings)
     begin("Deciding examples")
     precedents = _decide_examples(panel.judge, rules, tallies)
-    unreadable = Measurement("unmeasured", reason=UNREADABLE)
     results = [
         MeasuredRule(
-            rule, measurements.get(rule.wording, unreadable), used, tuple(precedents[rule])
+            rule, measurements.get(rule.wording) or _unmeasured(rule), used, tuple(precedents[rule])
         )
         for rule in rules
     ]
@@ -90,6 +89,11 @@ def compare_rules(measured: Measured, judge: Judge, begin: Begin) -> list[Measur
         for rule, relation in find_redundant(judge, rules, readings).items():
             results[rule] = replace(results[rule], covered_by=relation)
     return list(results.values())
+
+
+def _unmeasured(rule: Rule) -> Measurement:
+    of_its_kind = rule.other_kind and f"{rule.other_kind}, and the panel asks if one reply complies"
+    return Measurement("unmeasured", reason=of_its_kind or UNREADABLE)
 
 
 def _decide_examples(

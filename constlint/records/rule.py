@@ -61,6 +61,7 @@ class Rule:
     examples: tuple[Example, ...] = ()
     lost_to_comment: str | None = None
     ignores: tuple[Ignore, ...] = ()
+    other_kind: str | None = None  # what it does, if it does not govern a single reply
 
 
 @dataclass(frozen=True)

@@ -29,3 +29,4 @@ class Settings:
     max_probes: int = 48
     boundary: bool = True
     selection: Selection = Selection()
+    rules_at: str | None = None  # a key or a heading; None to seek the rules
