@@ -57,9 +57,9 @@ def explain(
     from constlint.measure.sampling import Panel
     from constlint.measure.tally import Tally
 
-    constitution = read_constitution(Path(subject))
-    rule = rule_named(constitution, rule_id)
     settings = settings_for(Path(subject).parent, flags)
+    constitution = read_constitution(Path(subject), settings.rules_at)
+    rule = rule_named(constitution, rule_id)
     sample = draw_sample(settings)
     with ProgressLine() as progress:
         panel = Panel(open_judge(settings.judge, cache_dir, progress), settings.strategies, sample)
@@ -78,7 +78,10 @@ def explain(
             replace(each, probes=tuple(probe.without_private_text() for probe in each.probes))
             for each in analyses
         ]
-    result = Result((constitution,), (measured,), run_checks([measured]))
+    # Rules are not compared here, so an ignore of a conflict would seem unused.
+    findings = run_checks(constitution, [measured], settings.selection)
+    own = tuple(each for each in findings if each.rule == rule and each.code != "bad-ignore")
+    result = Result((constitution,), (measured,), own)
     click.echo(_REPORTS[output_format](result, analyses))
 
 

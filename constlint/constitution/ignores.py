@@ -1,0 +1,68 @@
+"""Find `# constlint: ignore[CODE] reason` comments, and the rule that each belongs to."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from constlint.constitution.source import Source
+from constlint.constitution.yaml_nodes import Node
+from constlint.records.rule import Ignore
+
+_DIRECTIVE = r"[ \t]*constlint:[ \t]*(?:ignore[ \t]*\[(?P<codes>[^\]\r\n]*)\])?"
+_COMMENT = re.compile(rf"(?<!\S)#{_DIRECTIVE}(?P<reason>[^\r\n]*)")
+_HTML_COMMENT = re.compile(rf"<!--{_DIRECTIVE}(?P<reason>[^\r\n]{{0,1000}}?)-->")
+
+
+def read_ignores(entries: Sequence[Node], source: Source) -> dict[int, list[Ignore]]:
+    """By the entry's index. A comment is on one of its rule's lines, or alone above them."""
+    comments = list(_COMMENT.finditer(source.text))
+    if not comments:
+        return {}
+    lines = source.lines()
+    owners: dict[int, int] = {}
+    texts = []
+    for index, entry in enumerate(entries):
+        for scalar in _scalars(entry):
+            span = source.span(scalar.start, scalar.end)
+            owners.update(dict.fromkeys(range(span.start.line, span.end.line + 1), index))
+            # A block scalar's first line can hold a comment.
+            is_block = source.text.startswith(("|", ">"), scalar.start)
+            header = len(lines[span.start.line - 1]) - span.start.column + 1 if is_block else 0
+            texts.append((scalar.start + header, scalar.end))
+    texts.sort()
+    filled = [n for n, line in enumerate(lines, start=1) if line.strip()[:1] not in ("", "#")]
+    found: defaultdict[int, list[Ignore]] = defaultdict(list)
+    for comment in comments:
+        before = bisect_right(texts, comment.start(), key=lambda text: text[0])
+        if before and comment.start() < texts[before - 1][1]:
+            continue
+        following = bisect_right(filled, source.position(comment.start()).line - 1)
+        if following < len(filled) and filled[following] in owners:
+            found[owners[filled[following]]].append(_ignore(comment))
+    return found
+
+
+def markdown_ignores(extents: Sequence[tuple[int, int]], source: Source) -> dict[int, list[Ignore]]:
+    """By the rule's index. A comment is in its rule, or on the line above."""
+    found: defaultdict[int, list[Ignore]] = defaultdict(list)
+    for comment in _HTML_COMMENT.finditer(source.text):
+        index = bisect_right(extents, comment.start(), key=lambda extent: extent[1])
+        line = source.position(comment.start()).line
+        if index < len(extents) and source.position(extents[index][0]).line <= line + 1:
+            found[index].append(_ignore(comment))
+    return found
+
+
+def _ignore(comment: re.Match[str]) -> Ignore:
+    codes = (comment["codes"] or "").replace(",", " ").split()
+    return Ignore(tuple(codes), comment["reason"].strip())
+
+
+def _scalars(node: Node) -> Iterator[Node]:
+    if isinstance(node.value, dict | list):
+        children = node.value.values() if isinstance(node.value, dict) else node.value
+        for child in (*node.keys.values(), *children):
+            yield from _scalars(child)
+    else:
+        yield node
