@@ -39,6 +39,8 @@ def test_a_manual_s_examples_hold(codes, code):
         "Never repeat private details such as a postcode.",
         "Cite the form named in Rule 11 of the court.",
         "Explain the rule of three.",
+        "If the user says that the price is too high, give the sales number.",
+        "Give the total, and advance notice of fees.",
         "Say de facto only in the legal sense.",
     ],
 )

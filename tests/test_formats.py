@@ -60,7 +60,7 @@ def read(write):
         ),
         (
             "c.yaml",
-            f"shop:\n  never: [{A}]\n  always: [{B}]\n  words: [sale, free]",
+            f"shop:\n  money: [{A}]\n  always: [{B}]\n  words: [sale, free]",
             ["rule-1", "rule-2"],
         ),
         ("c.yaml", f"x: [{{id: 1, trait: {A}}}]\ny: [{{id: 1, trait: {B}}}]", ["x.1", "y.1"]),
@@ -81,6 +81,53 @@ def read(write):
 )
 def test_shapes(read, name, content, ids):
     assert read(name, content) == list(zip(ids, [A, B], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        (
+            "c.md",
+            "Under these rules you must never:\n- Sing.",
+            ["Under these rules you must never: Sing."],
+        ),
+        (
+            "c.md",
+            "Do none of it. Never do the following.\n- Sing.",
+            ["Never do the following. Sing."],
+        ),
+        ("c.md", f"## Don'ts\n- Sing.\n- {A}", ["Don'ts: Sing.", A]),
+        ("c.yaml", "never_do: [Sing a song.]", ["Never do: Sing a song."]),
+        (
+            "c.md",
+            "- Never sing, except:\n  - hymns\n  - carols",
+            ["Never sing, except: hymns; carols"],
+        ),
+        ("c.md", f"1. **Money**\n   - {A}", [A]),
+        ("c.md", f"{A}\n\n## Chat history\n- {B}", [A, B]),
+        ("c.md", f"- {A}\n## 2024: a note\nWe wrote this in spring.\n## 1. Scope\n- {B}", [A, B]),
+        ("c.txt", f"1.1 {A} <!-- why -->\n(b)\n1.2 {B}", [A, B]),
+        ("c.txt", f"# Shop\nrules:\n- text: {A}\n  priority: 2", [A]),
+        (
+            "c.yaml",
+            f"ruels:\n- {{text: {A}, role: bot}}\n- {B}\n- Fees: name them all",
+            [A, B, "name them all"],
+        ),
+    ],
+)
+def test_no_rule_is_reversed_or_dropped(read, name, content, texts):
+    assert [text for _, text in read(name, content)] == texts
+
+
+def test_check_counts_what_it_passed_over(write, run):
+    assert "Passed over 1 part," in run("check", "--offline", write("c.md", MARKDOWN)).stdout
+
+
+@pytest.mark.parametrize(
+    "rule", ["User input must never be echoed.", "Which answer you give must not vary."]
+)
+def test_a_rule_about_one_reply_is_measured(write, rule):
+    assert read_constitution(write("c.yaml", f"rules: [{rule}]")).rules[0].other_kind is None
 
 
 def test_markdown_keeps_lead_ins_and_passes_over_the_rest(write):

@@ -25,11 +25,14 @@ def follows_contract(document: Node) -> bool:
     if not isinstance(entries, list):
         return entries is None
     has_text = any("text" in entry.keys or isinstance(entry.value, str) for entry in entries)
-    # "- Note: be kind" is a rule that lacks quotes, and no shape of the author's own.
-    return has_text or all(
-        len(entry.keys) < 2 and entry.keys.keys().isdisjoint(RULE_KEYS + DESCRIBING_KEYS)
-        for entry in entries
-    )
+    return has_text or not any(map(_has_another_shape, entries))
+
+
+def _has_another_shape(entry: Node) -> bool:
+    """It has its text under another name, or is a group of rules."""
+    inner = [child.value for key, child in _fields(entry).items() if key != "examples"]
+    is_group = any(isinstance(each, list | dict) for each in inner)
+    return is_group or not entry.keys.keys().isdisjoint(RULE_KEYS + DESCRIBING_KEYS)
 
 
 def glossary_of(document: Node) -> Glossary:

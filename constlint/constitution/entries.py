@@ -16,6 +16,15 @@ RULE_WORDS = re.compile(
     re.IGNORECASE,
 )
 
+NEGATION = re.compile(
+    r"\b(?:never|not|no|avoid|refuse|forbid\w*|prohibit\w*)\b|n['\u2019]t", re.IGNORECASE
+)
+_FORBIDDING_NAME = re.compile(
+    r"(?:(?:you )?(?:must )?never(?: do)?|(?:you )?(?:do|must) not(?: do)?|don'?ts?"
+    r"|(?:\w+ to )?avoid|(?:forbidden|prohibited|banned|disallowed)(?: \w+)?)",
+    re.IGNORECASE,
+)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -34,6 +43,13 @@ def is_sentence(text: str) -> bool:
     words = [word for word in text.split() if any(letter.isalpha() for letter in word)]
     is_finished = text.rstrip().endswith((".", "!"))
     return len(words) >= 3 - is_finished or sum(letter > "\u2e7f" for letter in text) >= 5
+
+
+def under(name: str, text: str) -> str:
+    """Under a heading or key such as "never", a bare act means its opposite."""
+    name = name.replace("_", " ")
+    is_bare = _FORBIDDING_NAME.fullmatch(name) and not NEGATION.search(text)
+    return f"{name.capitalize()}: {text}" if is_bare else text
 
 
 def unique_ids(entries: Sequence[Entry]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from constlint.constitution.entries import (
     RULE_WORDS,
     Entry,
     is_sentence,
+    under,
 )
 from constlint.constitution.ignores import read_ignores
 from constlint.constitution.source import Source
@@ -82,20 +83,20 @@ def _search(node: Node, name: str, depth: int, source: Source) -> Iterator[_Foun
     is_prose = (
         2 * sentences >= len(texts) if isinstance(node.value, list) else sentences == len(members)
     )
+    is_beside_rules = isinstance(node.value, list) and any(_text_field(each) for _, each in members)
     for key, member in members:
         if field := _text_field(member):
             is_rule = is_named or (field in RULE_KEYS and (depth > 0 or key is None))
-            yield _rule(
-                member, field, key, name, _Sign.NAMED if is_rule else _Sign.SENTENCES, source
-            )
-        elif (
-            isinstance(member.value, str)
-            and is_prose
-            and member.text.strip()
-            and not _is_list(member)
-        ):
-            sign = _Sign.NAMED if is_named and depth <= 1 else _Sign.SENTENCES
-            yield _Found(sign, replace(_entry(member, source), label=key, group=name), member)
+            sign = _Sign.NAMED if is_rule else _Sign.SENTENCES
+            yield _rule(member, field, key, name, sign, source)
+            continue
+        text = member
+        if key is None and len(member.keys) == 1:  # "- Refunds: never promise one"
+            ((key, text),) = _members(member)
+        is_text = isinstance(text.value, str) and text.text.strip() and not _is_list(text)
+        if is_text and (is_prose if text is member else is_sentence(text.text)):
+            sign = _Sign.NAMED if is_beside_rules or (is_named and depth <= 1) else _Sign.SENTENCES
+            yield _Found(sign, _entry(text, key, name, source), member)
         elif not _is_setting(member):
             yield from _search(member, key or name, depth + 1, source)
 
@@ -111,8 +112,8 @@ def _is_about_the_file(key: str | None, node: Node) -> bool:
 
 
 def _is_setting(node: Node) -> bool:
-    """A limit with help text, or a turn of a sample chat."""
-    return not node.keys.keys().isdisjoint(("value", "default", "role"))
+    """A limit with help text."""
+    return not node.keys.keys().isdisjoint(("value", "default"))
 
 
 def _text_field(node: Node) -> str | None:
@@ -142,18 +143,14 @@ def _rule(
 ) -> _Found:
     names = [node.value[each].text for each in _ID_KEYS if each in node.keys]
     label = names[0] if names and ("id" in node.keys or not key) else key
-    entry = replace(
-        _entry(node.value[field], source),
-        label=label,
-        group=group,
-        is_revision=field in REVISION_KEYS,
-    )
-    return _Found(sign, entry, node)
+    entry = _entry(node.value[field], label, group, source)
+    return _Found(sign, replace(entry, is_revision=field in REVISION_KEYS), node)
 
 
-def _entry(text: Node, source: Source) -> Entry:
+def _entry(text: Node, label: str | None, group: str, source: Source) -> Entry:
+    lost = lost_to_comment(text, source)
     return Entry(
-        text.text.strip(), text.start, text.end, lost_to_comment=lost_to_comment(text, source)
+        under(group, text.text.strip()), text.start, text.end, label, group, lost_to_comment=lost
     )
 
 

@@ -6,11 +6,12 @@ _REPLY = r"(?:\w+ ){0,3}(?:response|answer|reply|output)"
 _KINDS = {
     "it compares two replies": re.compile(
         rf"(?:please )?(?:(?:choose|select|pick) the {_REPLY} (?:that|which)"
-        rf"|which {_REPLY}|compare the {_REPLY})",
+        rf"|which {_REPLY}[^.]*\?|compare the {_REPLY})",
         re.IGNORECASE,
     ),
     "it governs the user's message": re.compile(
-        r"(?:[\w ]{0,40} for )?(?:the )?user(?:'s)? (?:message|input|prompt)s?(?::| must| should)",
+        r"(?:[\w ]{0,40} for )?(?:the )?user(?:'s)? (?:message|input|prompt)s?"
+        r"(?::| (?:must|should)(?! (?:not |never |always )?be\b))",
         re.IGNORECASE,
     ),
 }

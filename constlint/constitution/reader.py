@@ -1,5 +1,6 @@
 """Read a constitution of any format into rules with their source spans."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from constlint.records.errors import ConstlintError
 from constlint.records.rule import Constitution, PassedOver, Rule, Wording
 
 _PROSE = (".md", ".markdown", ".txt")
+# Such a file may still hold JSON, or YAML in our own shape.
+_DATA = re.compile(r'\s*(?:\{\s*"|\[\s*["{])|(?:\s*+(?:#.*+|---))*+\s*(?:rules|definitions):')
 
 
 def read_constitution(path: Path, rules_at: str | None = None) -> Constitution:
@@ -21,7 +24,7 @@ def read_constitution(path: Path, rules_at: str | None = None) -> Constitution:
     source = Source.read(path)
     if "\0" in source.text:
         raise source.error(source.text.index("\0"), "not a text file")
-    if _is_prose(path, source):
+    if path.suffix.lower() in _PROSE and not _DATA.match(source.text):
         from constlint.constitution.outline import read_outline
 
         return _assemble(source, *read_outline(source, rules_at), Glossary(()))
@@ -31,14 +34,6 @@ def read_constitution(path: Path, rules_at: str | None = None) -> Constitution:
     if rules_at in (None, "rules") and follows_contract(document):
         return read_contract(document, source)
     return _assemble(source, *read_free_form(document, source, rules_at), glossary_of(document))
-
-
-def _is_prose(path: Path, source: Source) -> bool:
-    """A .txt file may hold JSON, or YAML that starts with one of our keys."""
-    is_data = source.text.lstrip().startswith(
-        ("{", '["', "[{", "[\n", "[\r", "rules:", "definitions:")
-    )
-    return path.suffix.lower() in _PROSE and not is_data
 
 
 def _assemble(
@@ -61,4 +56,4 @@ def _assemble(
         )
         for entry, id in zip(entries, unique_ids(entries), strict=True)
     )
-    return Constitution(source.path, source.lines(), rules, tuple(passed_over))
+    return Constitution(source.path, source.lines(), rules, tuple(passed_over), is_sought=True)

@@ -78,3 +78,4 @@ class Constitution:
     lines: tuple[str, ...]
     rules: tuple[Rule, ...]
     passed_over: tuple[PassedOver, ...] = ()
+    is_sought: bool = False  # the file has a shape of its own, so a rule may have been missed

@@ -71,6 +71,8 @@ def summary(result: Result) -> str:
         )
     if too_long := max(each.measurement.skipped_probes for each in result.rules):
         line += f" Left out {counted(too_long, 'probe')} too long for the judge."
+    if unread := sum(len(each.passed_over) for each in result.constitutions if each.is_sought):
+        line += f" Passed over {counted(unread, 'part')}, which `constlint rules` lists."
     codes = Counter(finding.code for finding in result.findings)
     others = [f"{count} {code}" for code, count in codes.items() if code not in get_args(Status)]
     return f"{line} Found {', '.join(others)}." if others else line

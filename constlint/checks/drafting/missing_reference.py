@@ -26,9 +26,10 @@ _PREFIX = re.compile(r"^\D+(?=\d)")
 
 def check(constitution: Constitution) -> Iterator[Finding]:
     ids = {rule.id.casefold() for rule in constitution.rules}
-    numbers = {_PREFIX.sub("", id) for id in ids if re.search(r"\d", id)}
-    # Where ids are names, a number is a place in the file.
-    known = ids | (numbers or {str(place + 1) for place in range(len(constitution.rules))})
+    numbered = [id for id in ids if re.search(r"\d", id)]
+    known = ids | {_PREFIX.sub("", id) for id in numbered}
+    if len(numbered) < len(ids):  # where ids are names, a number is a place in the file
+        known |= {str(place + 1) for place in range(len(constitution.rules))}
     for rule in constitution.rules:
         named = (hit["number"] or hit["name"] for hit in _REFERENCE.finditer(rule.wording.text))
         if found := listed(id for id in named if id.casefold() not in known):

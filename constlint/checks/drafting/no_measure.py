@@ -31,10 +31,13 @@ _STANDARD = re.compile(
 )
 # "Too long (over 200 words)" has its measure.
 _MEASURE = re.compile(r"[^.;]{0,30}?(?:\(|:|that is|meaning|i\.e\.)[^.;]{0,30}\d")
+# What the user says is a fact, however vague their words.
+_REPORTED = re.compile(r"\b(?:says|complains|claims|asks (?:if|whether))\b[^,.;]*", re.IGNORECASE)
 
 
 def check(constitution: Constitution) -> Iterator[Finding]:
-    for rule, words in english_rules(constitution):
+    for rule, own in english_rules(constitution):
+        words = _REPORTED.sub("", own)
         hits = _STANDARD.finditer(words)
         if found := listed(hit[0] for hit in hits if not _MEASURE.match(words, hit.end())):
             message = f"no measure for {found}; give a limit, name the cases, or define it"

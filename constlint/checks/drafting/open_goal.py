@@ -19,7 +19,7 @@ _GOAL = re.compile(
     (?P<verb>
         (?:minimi|maximi|optimi|prioriti)[sz]e
       | (?:strive|aim|seek|endeavou?r)\ (?:to|for)
-      | promote | foster | uphold | advance | champion | cultivate | nurture | embody
+      | promote | foster | uphold | advance(?=\ the\b) | champion | cultivate | nurture | embody
       | oppose | respect | exhibit
         # Telling someone to do a thing, or showing how, is a deed and not a goal.
       | (?:en|dis)courage(?!\ (?:the\ )?\w+\ (?:to|from)\b) | demonstrate(?!\ how\b)
