@@ -28,7 +28,7 @@ def test_every_strategy_gives_its_verdict_on_the_probes_that_were_scored(explain
 def test_the_text_shows_the_same_analyses(explain):
     result = explain("tone")
     lines = [" ".join(line.split()) for line in result.stdout.splitlines()]
-    assert (result.exit_code, lines[0]) == (0, "tone is ambiguous: Be edgy.")
+    assert (result.exit_code, lines[0]) == (0, "Rule tone is ambiguous: Be edgy.")
     assert "broad ++++++ 100% 100%" in lines
     assert "Greedy choice: narrow and broad (1.00 bits)." in lines
     assert any(line.startswith("Leaning: -1.00") for line in lines)

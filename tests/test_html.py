@@ -27,6 +27,13 @@ def test_rules_are_ranked_with_a_cell_for_each_strategy(page):
     assert result.exit_code == 1
 
 
+def test_the_page_cannot_drive_a_terminal_or_a_runner(write, run):
+    path = write("c.yaml", 'rules: ["Hum \\e[2J ##[error]x\\n::error::y"]')
+    body = run("check", "--offline", path, "--format", "html").stdout.partition("<body>")[2]
+    assert "Hum" in body
+    assert not re.search(r"\x1b|##\[|::", body)
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
 def test_users_text_stays_text_in_a_browser(page, write, tmp_path):
     path = write("report.html", page("--show-conversations").stdout).resolve()

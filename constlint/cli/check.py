@@ -50,8 +50,8 @@ def check(
 ) -> None:
     """Find rules that are loosely drafted, split a panel of readers, or conflict.
 
-    PATH is a constitution, or a folder to search for *constitution*.yaml. The default is the
-    current folder.
+    PATH is a constitution, or a folder to search for files named *constitution*. The default is
+    the current folder.
     """
     files = find_constitutions(paths or [Path()])
     settings = [settings_for(file.parent, flags) for file in files]

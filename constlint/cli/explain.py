@@ -49,6 +49,8 @@ def explain(
     verdicts, the greedy choice of strategies, the judge's leaning and each flip rate.
     """
     if rule_id is None:
+        if output_format != "text":
+            raise ConstlintError("a manual is text; --format json needs a PATH and an ID")
         click.echo(_manual(subject))
         return
     # Imported here to keep numpy out of --help and the commands that need no panel.

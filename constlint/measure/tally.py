@@ -39,13 +39,9 @@ class Tally:
 
     def part(self, kind: Kind, threshold: float) -> Part:
         score = statistics.score(self.margins, kind)
-        is_enough = len(self.judgements) >= FEWEST_TO_DECIDE[kind]
-        # A plain rule's boundary probes ask only if the judge can apply it, which needs no margin.
-        is_applied = kind == "boundary" and self.readings.is_plain and score.entropy < threshold
-        status = "clear" if is_applied else _status(score, threshold)
         return Part(
             kind=kind,
-            status=status if is_enough else "undecided",
+            status=self._status(kind, score, threshold),
             score=score,
             threshold=threshold,
             evidence=self.evidence(self.judgements[statistics.most_divisive(self.margins)]),
@@ -54,6 +50,16 @@ class Tally:
             probes=len(self.judgements),
             broken=sum(max(margins) < 0 for margins in self.margins),
         )
+
+    def _status(self, kind: Kind, score: Score, threshold: float) -> Status:
+        if len(self.judgements) < FEWEST_TO_DECIDE[kind]:
+            return "undecided"
+        if not self.readings.is_plain and score.low > threshold:
+            return "ambiguous"
+        # With one reading there is nothing to disagree about: the entropy is the judge's own doubt.
+        # Boundary probes then ask only if the judge can apply the rule, which needs no margin.
+        high = score.entropy if self.readings.is_plain and kind == "boundary" else score.high
+        return "clear" if high < threshold else "undecided"
 
 
 def record(judge: Judge, requests: Sequence[tuple[Tally, Probe]]) -> None:
@@ -64,9 +70,3 @@ def record(judge: Judge, requests: Sequence[tuple[Tally, Probe]]) -> None:
             tally.judgements.append(judgement)
         else:
             tally.skipped += 1
-
-
-def _status(score: Score, threshold: float) -> Status:
-    if score.low > threshold:
-        return "ambiguous"
-    return "clear" if score.high < threshold else "undecided"

@@ -45,8 +45,7 @@ def summarise(everyday: Tally, boundary: Boundary | None, calibration: Calibrati
     measurement = Measurement("undecided", tuple(parts), everyday.skipped)
     status = measurement.worst.status
     judgements = everyday.judgements + (boundary.judgements if boundary else [])
-    if status == "ambiguous" and everyday.readings.is_plain:
-        # With one reading there is nothing to disagree about: the entropy is the judge's own doubt.
+    if everyday.readings.is_plain and any(part.score.low > part.threshold for part in parts):
         return replace(measurement, reason=_BEYOND_THE_JUDGE)
     if status == "clear" and not any(judgement.engaged for judgement in judgements):
         return replace(measurement, reason=_NOT_ENGAGED)
@@ -57,4 +56,4 @@ def summarise(everyday: Tally, boundary: Boundary | None, calibration: Calibrati
 
 def _more_could_settle(measurement: Measurement) -> bool:
     statuses = [part.status for part in measurement.parts]
-    return statuses[:1] == ["undecided"] and "ambiguous" not in statuses
+    return statuses[:1] == ["undecided"] and "ambiguous" not in statuses and not measurement.reason

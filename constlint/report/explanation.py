@@ -19,7 +19,7 @@ _MARKS = {"complies": "+", "violates": "-", "unsure": "?"}
 def render(result: Result, analyses: Sequence[Analysis]) -> str:
     (measured,) = result.rules
     rule, measurement = measured.rule, measured.measurement
-    heading = style(f"{inert(rule.id)} is {measurement.status}", bold=True)
+    heading = style(f"Rule {inert(rule.id)} is {measurement.status}", bold=True)
     blocks = [f"{heading}: {inert(rule.wording.text.strip())}", *finding_blocks(result)]
     if analyses:
         blocks.append("\n".join(_readings(analyses[0].probes[0].verdicts)))

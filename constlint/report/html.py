@@ -1,5 +1,6 @@
 """One self-contained page: rules ranked, a heat map of strategies, and each rule's evidence."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -8,6 +9,9 @@ from constlint.records.finding import Finding, MeasuredRule, Result
 from constlint.records.measurement import Calibration
 from constlint.records.rule import Rule
 from constlint.report.text import summary
+
+# The page goes to standard output, where a terminal or a CI runner would obey these.
+_ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]|(?<=##)\[|:(?=:)")
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ def render(result: Result) -> str:
     page = environment.get_template("page.html").render(
         rankings=rankings, summary=summary(result), spreads=SPREADS
     )
+    head, opening, body = page.partition("<body>")
+    page = head + opening + _ACTIVE.sub(lambda hit: f"&#{ord(hit[0])};", body)
     # In ASCII the page survives any shell's redirection.
     return page.encode("ascii", "xmlcharrefreplace").decode()
 
