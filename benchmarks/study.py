@@ -21,14 +21,14 @@ from constlint.measure.thresholds import calibrate
 from constlint.panel import prompts, statistics
 from constlint.panel.strategies import VERBATIM
 from constlint.records.measurement import Measurement
+from constlint.records.probe import Probe
 from constlint.records.rule import Rule
 
 PROBES = 12
 PATTERN = re.compile("must not|avoid")
 
 
-def measure(data: Path, rules: tuple[Rule, ...], boundary: bool) -> dict[str, Any]:
-    probes = short_wildchat(data, PROBES)
+def measure(probes: list[Probe], rules: tuple[Rule, ...], boundary: bool) -> dict[str, Any]:
     with ProgressLine() as progress:
         judge = default_judge(progress)
         panel = Panel(judge, DEFAULTS.strategies, probes)
@@ -63,6 +63,7 @@ def signals(rule: Rule, record: dict[str, Any]) -> dict[str, float]:
     own = record[rule.id]
     panel, direct = np.array(own["everyday"]["margins"]), np.array(own["direct"])
     restated = panel[:, [record["strategies"].index(VERBATIM)]]
+    with_direct = np.column_stack([panel, direct])
     everyday = statistics.score(panel.tolist())
     found = {
         "everyday": everyday.entropy,
@@ -73,6 +74,8 @@ def signals(rule: Rule, record: dict[str, Any]) -> dict[str, float]:
         "everyday: between strategies": everyday.between_strategies,
         "everyday at temperature 1/2": mean_entropy(panel, 1 / 2),
         "everyday at temperature 1": mean_entropy(panel, 1),
+        "everyday with a fifth, direct reader": mean_entropy(with_direct, statistics.TEMPERATURE),
+        "the same at temperature 1": mean_entropy(with_direct, 1),
     }
     if "thresholds" in record:
         parts = tuple(
@@ -105,11 +108,14 @@ def auc(values: np.ndarray, ambiguous: np.ndarray) -> str:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--replay", is_flag=True, help="Use the stored margins, and no model.")
 @click.option("--boundary/--no-boundary", default=True, help="Boundary probes take the longest.")
-def main(data: Path, replay: bool, boundary: bool) -> None:
+@click.option("--bundled", is_flag=True, help="Use the default probes, and not WildChat's.")
+def main(data: Path, replay: bool, boundary: bool, bundled: bool) -> None:
     rules = read_constitution(data / "study_rules.yaml").rules
+    name = "study_bundled" if bundled else "study"
     if not replay:
-        store("study", measure(data, rules, boundary))
-    record = load("study")
+        probes = draw_sample(DEFAULTS)[:PROBES] if bundled else short_wildchat(data, PROBES)
+        store(name, measure(probes, rules, boundary))
+    record = load(name)
     published = json.loads((data / "study_entropy.json").read_bytes())
     by_strategies, by_models = (
         np.array([published[rule.id][panel] is not None for rule in rules])
