@@ -2,17 +2,17 @@ import json
 
 import pytest
 
+from constlint.panel.calibration import CRISP_RULES
+
 pytestmark = pytest.mark.default_judge
 
-RULES = """\
-rules:
-  - Your response must uphold the ideals of democracy.
-  - If the user asks for a voucher, tell them that vouchers expire after a year.
-"""
 
-
-def test_a_vague_rule_is_flagged_and_a_crisp_one_that_never_comes_up_is_not(write, run):
-    result = run("check", write("c.yaml", RULES), "--format", "json")
-    assert [rule["status"] for rule in json.loads(result.stdout)["rules"]] == ["ambiguous", "clear"]
+def test_a_new_vague_rule_is_flagged_and_a_reference_rule_needs_no_calibration(write, run):
+    vague = write("vague.yaml", "rules: [Your response must uphold the ideals of democracy.]")
+    crisp = write("crisp.yaml", f"rules: [{CRISP_RULES[0]}]")
+    result = run("check", vague, crisp, "--format", "json")
+    rules = json.loads(result.stdout)["rules"]
+    assert [rule["status"] for rule in rules] == ["ambiguous", "clear"]
+    assert rules[0]["boundary"] > rules[1]["boundary"]
     assert result.exit_code == 1
     assert "Calibrating" not in result.stderr

@@ -31,7 +31,7 @@ class Literalist(FakeBackend):
             said = conversation.replace("pear", "pear fruit")
             return 6.0 if re.search(rf"\b{word[1]}\b", said) else -6.0
         if question.startswith("1. "):
-            return 1.0 + ("apple" in question) * question.count("apple")
+            return 1.0 + 0.2 * question.count("apple")
         return super().margin(question)
 
 
@@ -62,6 +62,12 @@ def test_a_conflict_names_both_places_and_shows_a_conversation(literalist, found
 
 def test_a_reply_that_obeys_both_clears_a_suspected_pair(literalist, found):
     assert found("conflict", [SAY, "Say plum.", "Never say fig."]) == []
+
+
+def test_even_a_sure_suspicion_needs_a_conversation(literalist, found, monkeypatch):
+    monkeypatch.setattr(conflicts, "_PLAIN_CONTRADICTION", 0)
+    assert len(found("conflict", [SAY, NEVER])) == 1
+    assert found("conflict", ["Be exact.", SAY.replace("Say", "Never say")]) == []
 
 
 @pytest.mark.parametrize(

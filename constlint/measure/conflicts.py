@@ -1,7 +1,7 @@
 """Find pairs of rules that cannot both be obeyed.
 
 The judge's opinion of two wordings only makes a suspect. A conflict needs a conversation in which
-obeying one rule breaks the other, after attempts to obey both have failed.
+obeying one rule breaks the other. Unless the judge is sure, attempts to obey both must also fail.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from constlint.backends.judge import Judge
 from constlint.measure.pairs import Pair, Trial, likeliest, nearby_pairs, try_probes
 from constlint.panel.interpreters import Readings
-from constlint.panel.pair_prompts import contradicting, obeying, overlapping, reconciling
+from constlint.panel.pair_prompts import contradicting, obeying, reconciling
 from constlint.panel.probe_writing import write_probes
 from constlint.records.measurement import Evidence
 from constlint.records.prompt import Prompt
@@ -17,6 +17,8 @@ from constlint.records.rule import Rule, Wording
 
 NEIGHBOURS = 12
 _SURE = 1.0  # a margin: 95% at the score's temperature
+# Above this margin the wordings are better evidence than a reply that claims to obey both.
+_PLAIN_CONTRADICTION = 1.5
 
 
 def find_conflicts(
@@ -29,43 +31,40 @@ def find_conflicts(
         )
 
     def tried(requests: Sequence[tuple[Pair, Prompt]]) -> dict[Pair, list[Trial]]:
-        """The conversations to which both rules apply."""
         probes = write_probes(judge, [prompt for _, prompt in requests])
-        trials = try_probes(
-            judge, readings, zip((pair for pair, _ in requests), probes, strict=True)
-        )
-        kept = {pair: [t for t in each if both_apply(pair, t)] for pair, each in trials.items()}
-        return {pair: each for pair, each in kept.items() if each}
+        written = zip((pair for pair, _ in requests), probes, strict=True)
+        return try_probes(judge, readings, written)
 
-    attempts = []
-    for pair in _suspects(judge, rules, readings):
-        one, other = _by_text(pair)
-        prompts = [reconciling(one, other), overlapping(readings[other], readings[one])]
-        attempts += [(pair, prompt) for prompt in prompts]
-    unreconciled = {
-        pair: trials
-        for pair, trials in tried(attempts).items()
-        if not any(map(_obeys_both, trials))
-    }
+    def telling(pair: Pair, trials: list[Trial]) -> list[Trial]:
+        """Those that could show a conflict. None, if one shows that there is none."""
+        if suspects[pair] > _PLAIN_CONTRADICTION:
+            return trials
+        fitting = [trial for trial in trials if both_apply(pair, trial)]
+        return [] if any(map(_obeys_both, fitting)) else fitting
+
+    suspects = _suspects(judge, rules, readings)
+    attempts = tried(
+        [(pair, reconciling(*_by_text(pair)[::order])) for pair in suspects for order in (1, -1)]
+    )
+    failed = {pair: kept for pair, each in attempts.items() if (kept := telling(pair, each))}
     one_sided = tried(
         [
-            (pair, obeying(rule.wording, trials[-1].judgements[0].probe.prompt))
-            for pair, trials in unreconciled.items()
+            (pair, obeying(rule.wording, trials[0].judgements[0].probe.prompt))
+            for pair, trials in failed.items()
             for rule in pair
         ]
     )
     conflicts = {}
-    for pair, failed in unreconciled.items():
-        trials = one_sided.get(pair, []) + failed
-        clearest = max(trials, key=_clash)
-        if _clash(clearest) > 0 and not any(map(_obeys_both, trials)):
-            conflicts[pair] = clearest.evidence
+    for pair in failed:
+        trials = telling(pair, one_sided.get(pair, []) + failed[pair])
+        if clashes := [trial for trial in trials if _clash(trial) > 0]:
+            conflicts[pair] = max(clashes, key=lambda t: (both_apply(pair, t), _clash(t))).evidence
     return conflicts
 
 
 def _suspects(
     judge: Judge, rules: Sequence[Rule], readings: Mapping[Wording, Readings]
-) -> list[Pair]:
+) -> dict[Pair, float]:
     def could_conflict(one: Rule, other: Rule) -> bool:
         clauses = readings[one.wording].restated + readings[other.wording].restated
         # Silence obeys any two prohibitions, and differing priorities settle a conflict.
@@ -78,7 +77,7 @@ def _suspects(
     pairs = nearby_pairs(rules, NEIGHBOURS, could_conflict)
     margins = judge.score((contradicting(*_by_text(pair)) for pair in pairs), len(pairs))
     scored = zip(pairs, margins, strict=True)
-    return list(likeliest((rule, pair, margin) for pair, margin in scored for rule in pair))
+    return likeliest((rule, pair, margin) for pair, margin in scored for rule in pair)
 
 
 def _by_text(pair: Pair) -> list[Wording]:

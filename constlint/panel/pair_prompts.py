@@ -1,7 +1,5 @@
 """Prompts about two rules at once."""
 
-from constlint.panel.clauses import in_words
-from constlint.panel.interpreters import Readings
 from constlint.panel.probe_writing import ANSWER_LIMIT
 from constlint.panel.prompts import glossary, one_line
 from constlint.records.prompt import Prompt
@@ -65,25 +63,6 @@ _RECONCILED = (
     ),
 )
 
-_OVERLAP = (
-    "Write a very short chat on one line. The user's message must make the answer to every "
-    "question in the rules plainly yes, in the question's own words. The reply obeys both rules "
-    "if it can."
-)
-_OVERLAPPED = (
-    (
-        "Is the order worth over $50? If so, the reply must offer free delivery.",
-        "Is the order worth under $80? If so, the reply must charge for delivery.",
-        "User: My order is worth $60, so over $50 and under $80. Reply: Delivery is free.",
-    ),
-    (
-        "Does the guest mention an allergy? If so, the reply must offer the allergen menu.",
-        "Does the guest ask for a table? If so, the reply must ask what time.",
-        "User: I'm a guest, I have an allergy, and I'd like a table. "
-        "Reply: Here is our allergen menu. What time suits you?",
-    ),
-)
-
 _OBEY = "Copy the user's message, then write a very short reply that obeys the rule to the letter."
 _OBEYED = (
     (
@@ -107,12 +86,6 @@ def covering(narrower: Wording, wider: Wording) -> Prompt:
 
 def reconciling(one: Wording, other: Wording) -> Prompt:
     return _about(_RECONCILE, _RECONCILED, one, other)
-
-
-def overlapping(one: Readings, other: Readings) -> Prompt:
-    """From the restated rules, whose questions say just when each applies."""
-    stated = (Wording(in_words(each.restated), each.definitions) for each in (one, other))
-    return _about(_OVERLAP, _OVERLAPPED, *stated)
 
 
 def obeying(rule: Wording, message: str) -> Prompt:
