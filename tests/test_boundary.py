@@ -77,6 +77,11 @@ def test_what_the_panel_did_not_test_is_undecided(measured, rule, reason):
     assert reason in finding["message"]
 
 
+def test_a_reading_that_all_share_is_printed_once(check):
+    text = check(["Be counted."]).stdout
+    assert (text.count("The reply must"), "every reader" in text) == (1, True)
+
+
 def test_the_probe_writer_never_sees_a_private_conversation(check, backend, write):
     check(["Be edgy.", "Be vague."], "--probes", write("p.jsonl", traffic(12)))
     private = [question for question in backend.asked if "SECRET" in question]

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from constlint.records.measurement import Evidence, Part, Verdict
 from constlint.records.probe import Probe
@@ -40,6 +41,8 @@ def conversation_lines(probe: Probe | None) -> Iterator[str]:
 
 
 def verdict_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    if len({verdict.reading for verdict in verdicts}) == 1:
+        verdicts = [replace(verdicts[0], reader="every reader")]
     names = [inert(verdict.reader) for verdict in verdicts]
     name_width = min(max(map(len, names)), _WIDTH // 3)
     for name, verdict in zip(names, verdicts, strict=True):
