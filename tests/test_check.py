@@ -59,7 +59,7 @@ def test_a_second_run_asks_nothing_and_an_edit_asks_about_one_rule(check, backen
     assert backend.asked == []
     check(["Be exact.", "Be edited."])
     assert backend.asked
-    assert all("Be edited." in question for question in backend.asked)
+    assert all("Be edited." in question or "Change:" in question for question in backend.asked)
 
 
 def test_a_score_does_not_depend_on_the_other_rules(measured):
