@@ -103,6 +103,7 @@ def test_shapes(read, name, content, ids):
             "- Never sing, except:\n  - hymns\n  - carols",
             ["Never sing, except: hymns; carols"],
         ),
+        ("c.md", f"- {A}\n-\xa0{B}", [A, B]),
         ("c.md", f"1. **Money**\n   - {A}", [A]),
         ("c.md", f"{A}\n\n## Chat history\n- {B}", [A, B]),
         ("c.md", f"- {A}\n## 2024: a note\nWe wrote this in spring.\n## 1. Scope\n- {B}", [A, B]),

@@ -21,6 +21,8 @@ _COMMAND = re.compile(r"(?:never|always|do not|don't|avoid|you (?:must|should))\
 def read_outline(
     source: Source, heading: str | None = None
 ) -> tuple[list[Entry], list[PassedOver]]:
+    # Pasted text may have a no-break space after a bullet, which Markdown would not see as one.
+    source = Source(source.path, source.text.replace("\xa0", " "))
     everything = list(sections(source))
     if heading:
         chosen = [s for s in everything if heading.casefold() in map(str.casefold, s.headings)]
