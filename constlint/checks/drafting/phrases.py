@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from constlint.constitution.definitions import term_pattern
-from constlint.records.rule import Constitution, Rule
+from constlint.records.rule import Constitution, Rule, Wording
 
 _QUOTED = re.compile(r"""["“][^"“”]*["”]|`[^`]*`|(?<!\w)'[^']*'(?!\w)""")
 _ENGLISH = re.compile(
@@ -19,6 +20,7 @@ _FOREIGN = re.compile(
 )
 
 
+@cache  # every check on wording asks
 def is_english(text: str) -> bool:
     used = _QUOTED.sub(" ", text).lower()
     letters = [each for each in used if each.isalpha()]
@@ -26,10 +28,11 @@ def is_english(text: str) -> bool:
     return is_latin and len(_FOREIGN.findall(used)) <= len(_ENGLISH.findall(used))
 
 
-def own_words(rule: Rule) -> str:
+@cache
+def _own_words(wording: Wording) -> str:
     """On one line, with a placeholder for each quotation and each defined term."""
-    text = _QUOTED.sub("\u2026", " ".join(rule.wording.text.replace("\u2019", "'").split()))
-    for definition in rule.wording.definitions:
+    text = _QUOTED.sub("\u2026", " ".join(wording.text.replace("\u2019", "'").split()))
+    for definition in wording.definitions:
         text = term_pattern(definition.term).sub("\u2026", text)
     return text
 
@@ -37,7 +40,7 @@ def own_words(rule: Rule) -> str:
 def english_rules(constitution: Constitution) -> Iterator[tuple[Rule, str]]:
     """Each with its own words."""
     rules = (rule for rule in constitution.rules if is_english(rule.wording.text))
-    return ((rule, own_words(rule)) for rule in rules)
+    return ((rule, _own_words(rule.wording)) for rule in rules)
 
 
 def listed(phrases: Iterator[str]) -> str:
