@@ -13,8 +13,8 @@ from platformdirs import user_cache_path
 
 from constlint.backends.cache import AnswerCache
 from constlint.backends.embedded import EmbeddedJudge
+from constlint.backends.hardware import best_device
 from constlint.backends.judge import Judge
-from constlint.backends.tree_model import best_device
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
 from constlint.constitution.reader import read_constitution
@@ -33,7 +33,7 @@ def full_prompt_margins(backend: EmbeddedJudge, asked: list[Prompt]) -> tuple[li
     margins = []
     with torch.inference_mode():
         for prompt in asked:
-            tokens = torch.tensor([encoder.encode(prompt)], device=model.device)
+            tokens = torch.tensor(encoder.encode([prompt]), device=model.device)
             logits = model(tokens, logits_to_keep=1, use_cache=False).logits[0, -1]
             margins.append(float(logits[yes].logsumexp(0) - logits[no].logsumexp(0)))
     return margins, perf_counter() - started
@@ -70,7 +70,7 @@ def main(data: Path, rule_count: int, probe_count: int) -> None:
     result = {
         "verdicts": len(asked),
         "tree_tokens": tree_tokens,
-        "full_tokens": sum(len(tree.encoder.encode(prompt)) for prompt in asked),
+        "full_tokens": sum(map(len, tree.encoder.encode(asked))),
         "tree_seconds": round(tree_seconds, 1),
         "unshared_seconds": round(unshared_seconds, 1),
         "full_seconds": round(full_seconds, 1),

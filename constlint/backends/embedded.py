@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from constlint.backends.hardware import best_device, best_precision
 from constlint.records.errors import ConstlintError
 from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import Prompt
@@ -32,7 +33,7 @@ class EmbeddedJudge:
         else:
             files = model_files.from_hub(model, say)
         self.identity = JudgeIdentity(
-            f"hf:{model}", files.revision, "float32", TOKEN_LIMIT, files.weights
+            f"hf:{model}", files.revision, best_precision(), TOKEN_LIMIT, files.weights
         )
         self.folder = files.folder
         self._say = say
@@ -46,12 +47,12 @@ class EmbeddedJudge:
 
     def load(self) -> "TreeModel":
         if self._model is None:
-            from constlint.backends.tree_model import TreeModel, best_device
+            from constlint.backends.tree_model import TreeModel
 
             device = best_device()
-            self._say(f"Loading {self.identity.name} on {device}")
+            self._say(f"Loading {self.identity.name} on {device} in {self.identity.precision}")
             try:
-                self._model = TreeModel(self.folder, device, TOKEN_LIMIT)
+                self._model = TreeModel(self.folder, device, self.identity.precision, TOKEN_LIMIT)
             except Exception as error:  # transformers has no base class for a bad model
                 raise self._failure("cannot be loaded", error) from error
         return self._model

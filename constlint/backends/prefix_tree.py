@@ -4,9 +4,12 @@ Sorted sequences visit their tree depth first. In that order a token's subtree i
 that follows it, and a pass needs nothing from earlier passes but the path from the root.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import compress, count
+from operator import itemgetter, ne
+
+Numbered = tuple[int, list[int]]  # a sequence, after the number that its answer is filed under
 
 
 @dataclass
@@ -33,43 +36,48 @@ class TreePass:
         return ends
 
 
-def plan_passes(sequences: Sequence[list[int]], width: int) -> Iterator[TreePass]:
+def depth_first(sequences: Iterable[Numbered]) -> list[Numbered]:
+    """Any order gives the same answers. This one computes each shared token once."""
+    return sorted(sequences, key=itemgetter(1))
+
+
+def plan_passes(sequences: Iterable[Numbered], width: int) -> Iterator[TreePass]:
     """Passes of at most `width` tokens, to be run in order."""
     current = TreePass(kept=[])
     path: list[int] = []
-    for index, shared in _depth_first(sequences):
+    for number, tokens, shared in _with_shared(sequences):
         del path[shared:]
-        for depth, token in enumerate(sequences[index][shared:], start=shared):
+        for depth, token in enumerate(tokens[shared:], start=shared):
             if len(current.tokens) == width:
                 yield current
                 current, path = TreePass(kept=path), list(range(depth))
             path.append(len(current.kept) + len(current.tokens))
             current.tokens.append(token)
             current.depths.append(depth)
-        current.leaves.append((index, len(current.tokens) - 1))
+        current.leaves.append((number, len(current.tokens) - 1))
     if current.tokens:
         yield current
 
 
-def groups_within(sequences: Sequence[list[int]], tokens: int, count: int) -> Iterator[list[int]]:
-    """Groups of up to `count` neighbours whose tree has at most `tokens`, or of one sequence."""
-    group: list[int] = []
-    size = 0
-    for index, shared in _depth_first(sequences):
-        size += len(sequences[index]) - shared
-        if group and (size > tokens or len(group) == count):
+def groups_within(sequences: Iterable[Numbered], size: int, most: int) -> Iterator[list[Numbered]]:
+    """Up to `most` neighbours whose tree has at most `size` tokens, or else one sequence."""
+    group: list[Numbered] = []
+    used = 0
+    for number, tokens, shared in _with_shared(sequences):
+        used += len(tokens) - shared
+        if group and (used > size or len(group) == most):
             yield group
-            group, size = [], len(sequences[index])
-        group.append(index)
+            group, used = [], len(tokens)
+        group.append((number, tokens))
     if group:
         yield group
 
 
-def _depth_first(sequences: Sequence[list[int]]) -> Iterator[tuple[int, int]]:
-    """Each sequence's index, and how many tokens it shares with the one before."""
+def _with_shared(sequences: Iterable[Numbered]) -> Iterator[tuple[int, list[int], int]]:
+    """Each sequence, and how many tokens it shares with the one before."""
     previous: list[int] = []
-    for index in sorted(range(len(sequences)), key=sequences.__getitem__):
+    for number, tokens in sequences:
+        differences = compress(count(), map(ne, previous, tokens))
         # The last token always runs, because its logits are the answer.
-        pairs = zip(previous, sequences[index][:-1], strict=False)
-        yield index, sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
-        previous = sequences[index]
+        yield number, tokens, min(next(differences, len(previous)), len(tokens) - 1)
+        previous = tokens

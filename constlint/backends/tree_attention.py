@@ -1,15 +1,24 @@
-"""An attention function for transformers in which each token sees only its ancestors."""
+"""An attention function for transformers in which each token sees only its ancestors.
+
+A pass is cut into blocks. A block can see only itself and its path from the root, so those keys
+are gathered for it, and the work grows in step with the pass and not with its square.
+"""
 
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AttentionInterface
 
 from constlint.backends.prefix_tree import TreePass
 
 IMPLEMENTATION = "constlint_tree"
+BLOCK = 256
+_KEY_MULTIPLE = 16  # CUDA's kernel copies a mask of any other width
 _SPARE_KEYS = 512  # room for generation to append in place, since a copy costs as much as a step
+# Not cuDNN's, which compiles anew for each shape.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class TreeAttention:
@@ -20,23 +29,33 @@ class TreeAttention:
         self.layers: dict[torch.nn.Module, list[Tensor]] = {}
 
     def begin(self, tree_pass: TreePass) -> None:
-        self._kept: Tensor | slice = torch.tensor(
-            tree_pass.kept, dtype=torch.long, device=self._device
-        )
-        self._key_depths = torch.tensor(tree_pass.key_depths(), device=self._device)
-        ends = torch.tensor(tree_pass.subtree_ends(), device=self._device)
-        keys = torch.arange(len(ends), device=self._device)
-        queries = keys[len(tree_pass.kept) :, None]
-        self._is_ancestor = (keys <= queries) & (queries < ends)
-        self.depths = self._key_depths[len(tree_pass.kept) :]
+        first, size = len(tree_pass.kept), min(BLOCK, len(tree_pass.tokens))
+        self._kept: Tensor | slice = self._tensor(tree_pass.kept)
+        self._key_depths = self._tensor(tree_pass.key_depths())
+        self._ends = self._tensor(tree_pass.subtree_ends())
+        self.depths = self._key_depths[first:]
+        keys = torch.arange(len(self._ends), device=self._device)
+        starts = keys[first::size, None]
+        queries = (starts + keys[:size]).clamp(max=len(keys) - 1)
+        is_hidden = (keys >= starts + size) | (self._ends <= starts)
+        most_seen = max(tree_pass.depths[::size]) + size
+        # Hidden keys fill each row up, and the mask removes them.
+        seen = is_hidden.byte().argsort(stable=True)[:, : most_seen + -most_seen % _KEY_MULTIPLE]
+        self._see(queries, seen, self._is_ancestor(seen[:, None], queries[..., None]))
 
     def grow(self, parents: list[int]) -> None:
         """Begin a pass that adds one child to each of these tokens of the last pass."""
-        self._kept = slice(len(self._key_depths))
-        itself = torch.eye(len(parents), dtype=torch.bool, device=self._device)
-        self._is_ancestor = torch.cat([self._is_ancestor[parents], itself], dim=1)
+        old = torch.arange(len(self._key_depths), device=self._device)
+        if isinstance(self._kept, slice):
+            ancestry = self._allowed[0, parents]
+        else:
+            ancestry = self._is_ancestor(old, old[len(self._kept) :][parents, None])
+        self._kept = slice(len(old))
         self.depths = self.depths[parents] + 1
         self._key_depths = torch.cat([self._key_depths, self.depths])
+        itself = torch.eye(len(parents), dtype=torch.bool, device=self._device)
+        keys = torch.arange(len(self._key_depths), device=self._device)[None]
+        self._see(keys[:, len(old) :], keys, torch.cat([ancestry, itself], dim=1)[None])
 
     def attend(
         self,
@@ -48,32 +67,63 @@ class TreeAttention:
         window: int | None,
         softcap: float | None,
     ) -> Tensor:
-        earlier = self.layers.get(layer, [key, value])
-        self.layers[layer] = list(map(self._extended, earlier, [key, value]))
-        key, value = (each[:, :, : len(self._key_depths)] for each in self.layers[layer])
-        mask = self._is_ancestor
-        if window:
-            mask = mask & (self.depths[:, None] - self._key_depths < window)
+        """Takes (1, head, token, feature), and gives (1, token, head, feature)."""
+        new = [each[0].transpose(0, 1) for each in (key, value)]
+        self.layers[layer] = list(map(self._extended, self.layers.get(layer, new), new))
+        key, value = (self._by_block(each).transpose(1, 2) for each in self.layers[layer])
+        _, heads, tokens, features = query.shape
+        (blocks, size), key_heads = self._queries.shape, key.shape[1]
+        query = query[0].transpose(0, 1)
+        if tokens < blocks * size:
+            query = torch.nn.functional.pad(query, (0, 0, 0, 0, 0, blocks * size - tokens))
+        # Heads that share their keys become rows of one head, so that no key is copied.
+        query = query.reshape(blocks, size, key_heads, -1).transpose(1, 2)
+        query = query.reshape(blocks, key_heads, -1, features)
+        bias = self._bias(window, heads // key_heads, query.dtype)
         if softcap:
-            mask = _capping_mask(query, key, mask, scale or query.shape[-1] ** -0.5, softcap)
-        output = torch.nn.functional.scaled_dot_product_attention(
-            query, key, value, attn_mask=mask, scale=scale, enable_gqa=True
-        )
-        return output.transpose(1, 2).contiguous()
+            # Gemma 2 caps attention scores. The fused kernel cannot, but it can add the difference.
+            scores = (query @ key.mT).float() * (scale or features**-0.5)
+            bias = bias + (softcap * (scores / softcap).tanh() - scores).to(bias.dtype)
+        with sdpa_kernel(_KERNELS):
+            output = torch.nn.functional.scaled_dot_product_attention(
+                query, key, value, attn_mask=bias, scale=scale
+            )
+        output = output.reshape(blocks, key_heads, size, -1).transpose(1, 2)
+        return output.reshape(1, blocks * size, heads, -1)[:, :tokens]
+
+    def _is_ancestor(self, keys: Tensor, queries: Tensor) -> Tensor:
+        return (keys <= queries) & (queries < self._ends[keys])
+
+    def _see(self, queries: Tensor, keys: Tensor, allowed: Tensor) -> None:
+        """Each has one row for a block."""
+        self._queries, self._keys, self._allowed = queries, keys, allowed
+        self._biases: dict[int | None, Tensor] = {}
+
+    def _bias(self, window: int | None, repeats: int, dtype: torch.dtype) -> Tensor:
+        if window not in self._biases:
+            allowed, depths = self._allowed, self._key_depths
+            if window:
+                distances = depths[self._queries][..., None] - depths[self._keys][:, None]
+                allowed = allowed & (distances < window)
+            bias = torch.zeros_like(allowed, dtype=dtype).masked_fill_(~allowed, -torch.inf)
+            self._biases[window] = bias.repeat_interleave(repeats, dim=1)[:, None]
+        return self._biases[window]
 
     def _extended(self, earlier: Tensor, new: Tensor) -> Tensor:
         if not isinstance(self._kept, slice):
-            return torch.cat([earlier[:, :, self._kept], new], dim=2)
-        if earlier.shape[2] < len(self._key_depths):
-            earlier = torch.nn.functional.pad(earlier, (0, 0, 0, new.shape[2] + _SPARE_KEYS))
-        earlier[:, :, self._kept.stop : len(self._key_depths)] = new
+            return torch.cat([earlier[self._kept], new])
+        if len(earlier) < len(self._key_depths):
+            earlier = torch.nn.functional.pad(earlier, (0, 0, 0, 0, 0, len(new) + _SPARE_KEYS))
+        earlier[self._kept.stop : len(self._key_depths)] = new
         return earlier
 
+    def _by_block(self, stored: Tensor) -> Tensor:
+        if isinstance(self._kept, slice):
+            return stored[None, : len(self._key_depths)]
+        return stored.index_select(0, self._keys.flatten()).unflatten(0, self._keys.shape)
 
-def _capping_mask(query: Tensor, key: Tensor, mask: Tensor, scale: float, cap: float) -> Tensor:
-    """Gemma 2 caps attention scores. The fused kernel cannot, but it can add the difference."""
-    scores = query @ key.repeat_interleave(query.shape[1] // key.shape[1], dim=1).mT * scale
-    return (cap * (scores / cap).tanh() - scores).masked_fill(~mask, -torch.inf)
+    def _tensor(self, numbers: list[int]) -> Tensor:
+        return torch.tensor(numbers, dtype=torch.long, device=self._device)
 
 
 def _attention(

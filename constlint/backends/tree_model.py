@@ -9,33 +9,36 @@ import transformers
 from torch import Tensor, nn
 
 from constlint.backends.chat_encoding import ChatEncoder
-from constlint.backends.prefix_tree import groups_within, plan_passes
-from constlint.backends.tree_attention import IMPLEMENTATION, TreeAttention
+from constlint.backends.fused_norms import fuse_norms
+from constlint.backends.prefix_tree import (
+    Numbered,
+    TreePass,
+    depth_first,
+    groups_within,
+    plan_passes,
+)
+from constlint.backends.tree_attention import BLOCK, IMPLEMENTATION, TreeAttention
 from constlint.backends.widening import compute_in_float32
 from constlint.records.prompt import Prompt
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
-
-
-def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+_ENCODED_AT_ONCE = 128
+# A short pass on a CPU loses no speed, and a killed run loses less work.
+_PASS_WIDTHS = {"cpu": BLOCK, "mps": 2048, "cuda": 8192}
 
 
 class TreeModel:
-    def __init__(self, folder: Path, device: torch.device, token_limit: int) -> None:
+    def __init__(self, folder: Path, device: str, precision: str, token_limit: int) -> None:
         transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template; choose an instruction-tuned model")
         self.encoder = ChatEncoder(tokenizer)
-        self._model = _load(folder).to(device)
-        self._device = device
+        self._model = _load(folder, "auto" if precision == "float32" else precision).to(device)
+        self._device = torch.device(device)
         self._limit = min(token_limit, self._model.config.max_position_embeddings)
-        # A short pass on a CPU loses no speed, and a killed run loses less work.
-        self._width = 256 if device.type == "cpu" else 2048
+        self.width = _PASS_WIDTHS[device]
         ends = self._model.generation_config.eos_token_id
         self._end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         yes, no = (sorted(self.encoder.first_tokens(word)) for word in ("yes", "no"))
@@ -43,48 +46,60 @@ class TreeModel:
             raise ValueError("its vocabulary has no single token for yes or for no")
         self._yes_count = len(yes)
         self._answer_head = _rows(self._model.get_output_embeddings(), yes + no)
-        compute_in_float32(self._model, device)
+        if precision == "float32":
+            compute_in_float32(self._model, self._device)
+        else:
+            fuse_norms(self._model)
         self._full_head = self._model.get_output_embeddings()
         self.tokens_computed = 0
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
-        indices, sequences = self._encode(prompts, to_generate=False)
-        yield dict.fromkeys(set(range(len(prompts))) - set(indices))
         attention = TreeAttention(self._device)
-        for tree_pass in plan_passes(sequences, self._width):
+        too_long: dict[int, Any] = {}
+        running: tuple[TreePass, Tensor] | None = None
+        # A pass is read only once the next is planned, so that a GPU and its host work at once.
+        for tree_pass in plan_passes(
+            self._encode(prompts, too_long, to_generate=False), self.width
+        ):
+            if running:
+                yield self._margins(*running)
             attention.begin(tree_pass)
-            leaves = tree_pass.leaves
-            logits = self._logits(attention, tree_pass.tokens, leaves, self._answer_head)
-            yes, no = logits.tensor_split([self._yes_count], dim=1)
-            margins = (yes.logsumexp(1) - no.logsumexp(1)).tolist()
-            yield {indices[leaf]: margin for (leaf, _), margin in zip(leaves, margins, strict=True)}
+            logits = self._logits(attention, tree_pass.tokens, tree_pass.leaves, self._answer_head)
+            running = tree_pass, logits
+        if running:
+            yield self._margins(*running)
+        yield too_long
 
     def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
-        indices, sequences = self._encode(prompts, to_generate=True)
-        yield dict.fromkeys(set(range(len(prompts))) - set(indices))
+        too_long: dict[int, Any] = {}
+        sequences = self._encode(prompts, too_long, to_generate=True)
         for group in groups_within(sequences, self._limit // 2, _MAX_BRANCHES):
-            limits = [prompts[indices[member]].answer_limit for member in group]
-            for lines in self._first_lines([sequences[member] for member in group], limits):
-                yield {indices[group[member]]: line for member, line in lines.items()}
+            yield from self._first_lines(group, prompts)
+        yield too_long
+
+    def _margins(self, tree_pass: TreePass, logits: Tensor) -> dict[int, float | None]:
+        yes, no = _finite(logits).tensor_split([self._yes_count], dim=1)
+        margins = (yes.logsumexp(1) - no.logsumexp(1)).tolist()
+        return dict(zip((number for number, _ in tree_pass.leaves), margins, strict=True))
 
     def _first_lines(
-        self, sequences: list[list[int]], limits: list[int]
+        self, group: list[Numbered], prompts: Sequence[Prompt]
     ) -> Iterator[dict[int, str | None]]:
         attention = TreeAttention(self._device)
-        (tree_pass,) = plan_passes(sequences, width=sum(map(len, sequences)))
+        (tree_pass,) = plan_passes(group, width=self._limit)
         attention.begin(tree_pass)
         tokens, leaves = tree_pass.tokens, tree_pass.leaves
-        written: list[list[int]] = [[] for _ in sequences]
+        written: dict[int, list[int]] = {number: [] for number, _ in group}
         while True:
-            choices = self._logits(attention, tokens, leaves, self._full_head).argmax(1).tolist()
+            logits = _finite(self._logits(attention, tokens, leaves, self._full_head))
             finished: dict[int, str | None] = {}
             growing = []
-            for (branch, parent), token in zip(leaves, choices, strict=True):
+            for (branch, parent), token in zip(leaves, logits.argmax(1).tolist(), strict=True):
                 written[branch].append(token)
                 line, newline, _ = self.encoder.decode(written[branch]).lstrip().partition("\n")
                 if newline or token in self._end_tokens:
                     finished[branch] = line.strip()
-                elif len(written[branch]) == limits[branch]:
+                elif len(written[branch]) == prompts[branch].answer_limit:
                     finished[branch] = None
                 else:
                     growing.append((branch, parent))
@@ -96,16 +111,19 @@ class TreeModel:
             leaves = [(branch, index) for index, (branch, _) in enumerate(growing)]
 
     def _encode(
-        self, prompts: Sequence[Prompt], *, to_generate: bool
-    ) -> tuple[list[int], list[list[int]]]:
-        """The prompts that fit, and their indices."""
-        encoded = enumerate(map(self.encoder.encode, prompts))
-        fitting = {
-            index: tokens
-            for index, tokens in encoded
-            if len(tokens) + to_generate * prompts[index].answer_limit <= self._limit
-        }
-        return list(fitting), list(fitting.values())
+        self, prompts: Sequence[Prompt], too_long: dict[int, Any], *, to_generate: bool
+    ) -> Iterator[Numbered]:
+        """The prompts that fit, a few at a time. The others' indices go into `too_long`."""
+        texts = [(each.system, each.worked_examples, each.question) for each in prompts]
+        order = sorted(range(len(prompts)), key=texts.__getitem__)
+        for start in range(0, len(order), _ENCODED_AT_ONCE):
+            indices = order[start : start + _ENCODED_AT_ONCE]
+            encoded = self.encoder.encode(prompts[index] for index in indices)
+            for index, tokens in depth_first(zip(indices, encoded, strict=True)):
+                if len(tokens) + to_generate * prompts[index].answer_limit <= self._limit:
+                    yield index, tokens
+                else:
+                    too_long[index] = None
 
     @torch.inference_mode()
     def _logits(
@@ -128,12 +146,16 @@ class TreeModel:
         self.tokens_computed += len(tokens)
         if len(attention.layers) != self._model.config.num_hidden_layers:
             raise RuntimeError("some of its layers do not use attention, which a prefix tree needs")
-        if not logits.isfinite().all():
-            raise RuntimeError("its logits are not finite")
         return logits
 
 
-def _load(folder: Path) -> Any:
+def _finite(logits: Tensor) -> Tensor:
+    if not logits.isfinite().all():
+        raise RuntimeError("its logits are not finite")
+    return logits
+
+
+def _load(folder: Path, dtype: str) -> Any:
     config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     if getattr(config, "quantization_config", None):
         raise ValueError("quantised weights are not supported")
@@ -143,7 +165,7 @@ def _load(folder: Path) -> Any:
     model, report = load(
         folder,
         config=config,
-        dtype="auto",
+        dtype=dtype,
         attn_implementation=IMPLEMENTATION,
         use_safetensors=True,
         trust_remote_code=False,
@@ -157,9 +179,10 @@ def _load(folder: Path) -> Any:
 
 
 def _rows(head: nn.Linear, tokens: list[int]) -> nn.Linear:
-    """A head that computes these tokens' logits and no others."""
+    """A head that computes these tokens' logits and no others, always in float32."""
     rows = nn.Linear(head.in_features, len(tokens), bias=False)
     rows.weight = nn.Parameter(head.weight[tokens].float())
     if head.bias is not None:
         rows.bias = nn.Parameter(head.bias[tokens].float())
+    rows.register_forward_pre_hook(lambda _module, inputs: inputs[0].float())
     return rows
