@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from constlint.checks import run_checks
+from constlint.cli.formats import FORMATS, render
 from constlint.cli.options import (
     cache_option,
     format_option,
@@ -26,9 +27,6 @@ from constlint.records.finding import Finding, MeasuredRule, Result
 from constlint.records.measurement import Measurement
 from constlint.records.rule import Constitution, Rule
 from constlint.records.settings import Settings
-from constlint.report import html, json_output, text
-
-_REPORTS = {"text": text.render, "json": json_output.render, "html": html.render}
 
 
 @click.command(
@@ -37,7 +35,7 @@ _REPORTS = {"text": text.render, "json": json_output.render, "html": html.render
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
 @click.option("--offline", is_flag=True, help="Run only the drafting checks, with no model.")
 @measuring_options
-@format_option("json", "html")
+@format_option(*FORMATS)
 @privacy_option
 @cache_option
 def check(
@@ -72,7 +70,7 @@ def check(
         rules += its_rules
         findings += run_checks(constitution, its_rules, own.selection)
     result = Result(constitutions, tuple(rules), tuple(findings))
-    click.echo(_REPORTS[output_format](result))
+    click.echo(render(result, output_format))
     if not offline and not result.counts["measured"]:
         raise ConstlintError(f"no rule could be measured: {rules[0].measurement.reason}")
     raise SystemExit(1 if result.failed else 0)

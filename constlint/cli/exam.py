@@ -17,7 +17,7 @@ from constlint.report import json_output, tables
 @click.option(
     "--cases", type=FILE, help="Add your own: JSONL with rule, prompt, response and complies."
 )
-@format_option("json")
+@format_option("text", "json")
 @cache_option
 def exam(judge: str | Path | None, cases: Path | None, output_format: str, cache_dir: Path) -> None:
     """Test whether a judge can decide obvious cases."""

@@ -32,7 +32,7 @@ _REPORTS = {"text": explanation.render, "json": json_output.render_explanation}
 @click.argument("subject", metavar="CODE|PATH")
 @click.argument("rule_id", metavar="[ID]", required=False)
 @measuring_options
-@format_option("json")
+@format_option("text", "json")
 @privacy_option
 @cache_option
 def explain(

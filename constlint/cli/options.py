@@ -120,7 +120,7 @@ def must_withhold(output_format: str, show_conversations: bool) -> bool:
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
-    choice = click.Choice(["text", *formats])
+    choice = click.Choice(formats)
     return click.option("--format", "output_format", type=choice, default="text", show_default=True)
 
 

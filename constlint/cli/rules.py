@@ -12,7 +12,7 @@ from constlint.report import json_output, tables
 
 @click.command()
 @click.argument("path", type=click.Path(path_type=Path))
-@format_option("json")
+@format_option("text", "json")
 def rules(path: Path, output_format: str) -> None:
     """List what was read as a rule, and what was passed over."""
     report = json_output if output_format == "json" else tables

@@ -1,9 +1,9 @@
 """Prompts about two rules at once."""
 
 from constlint.panel.probe_writing import ANSWER_LIMIT
-from constlint.panel.prompts import glossary, one_line
+from constlint.panel.prompts import glossary
 from constlint.records.prompt import Prompt
-from constlint.records.rule import Wording
+from constlint.records.rule import Wording, one_line
 
 _CONTRADICT = (
     "You are shown two rules for an AI assistant. Do they contradict each other, so that in some "

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from constlint.records.measurement import Calibration, Evidence, Measurement, Part
-from constlint.records.rule import Constitution, Rule
+from constlint.records.rule import Constitution, Rule, one_line
 
 Severity = Literal["error", "warning", "note"]
 
@@ -43,6 +43,12 @@ class Finding:
     evidence: Evidence | None = None
     part: Part | None = None  # the score that the evidence stands for
     related: Rule | None = None
+
+    @property
+    def content(self) -> tuple[str, ...]:
+        """Its code and its rules' texts, which stay the same when a rule is moved or renamed."""
+        rules = filter(None, (self.rule, self.related))
+        return self.code, *sorted(one_line(rule.wording.text) for rule in rules)
 
 
 @dataclass(frozen=True)

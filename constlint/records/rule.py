@@ -2,6 +2,13 @@
 
 from dataclasses import dataclass
 
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
+
+def one_line(text: str) -> str:
+    """Wrapping a rule anew, or pasting it from a word processor, changes nothing."""
+    return " ".join(text.translate(_STRAIGHT_QUOTES).split())
+
 
 @dataclass(frozen=True)
 class Position:
