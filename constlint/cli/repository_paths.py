@@ -1,0 +1,33 @@
+"""Name files as GitHub does: from the repository's root, with links resolved."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from constlint.checks.figures import with_place
+from constlint.records.finding import Finding, Result
+
+
+def with_repository_paths(result: Result) -> Result:
+    """Only the findings change. A file that lies under no root keeps an absolute path."""
+    paths = {each.path: _from_root(Path(each.path).resolve()) for each in result.constitutions}
+    return replace(result, findings=tuple(_moved(each, paths) for each in result.findings))
+
+
+def _from_root(file: Path) -> str:
+    # The working folder's repository comes first, since the file's own may be a submodule.
+    roots = (_repository(Path.cwd()), _repository(file.parent), Path.cwd())
+    root = next((each for each in roots if each and file.is_relative_to(each)), None)
+    return (file.relative_to(root) if root else file).as_posix()
+
+
+def _repository(start: Path) -> Path | None:
+    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
+
+
+def _moved(finding: Finding, paths: dict[str, str]) -> Finding:
+    finding = replace(finding, rule=replace(finding.rule, path=paths[finding.rule.path]))
+    if not finding.related:
+        return finding
+    related = replace(finding.related, path=paths[finding.related.path])
+    message = finding.message.replace(with_place(finding.related), with_place(related))
+    return replace(finding, related=related, message=message)

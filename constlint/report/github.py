@@ -1,0 +1,39 @@
+"""Workflow commands, which GitHub Actions shows as annotations."""
+
+from collections import Counter
+
+from constlint.records.finding import Finding, Result
+from constlint.report.evidence import evidence_lines
+from constlint.report.limits import ID_LIMIT, clipped, worst_first
+from constlint.report.terminal import inert
+from constlint.report.text import summary
+
+_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
+_SHOWN_PER_LEVEL = 10
+_MESSAGE_LIMIT = 4096
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def render(result: Result) -> str:
+    findings = worst_first(result)
+    lines = list(map(_annotation, findings))
+    levels = Counter(finding.severity for finding in findings)
+    if any(count > _SHOWN_PER_LEVEL for count in levels.values()):
+        lines.append(f"GitHub annotates {_SHOWN_PER_LEVEL} findings a level; this log has all.")
+    return "\n".join([*lines, summary(result)])
+
+
+def _annotation(finding: Finding) -> str:
+    rule = finding.rule
+    start, end = rule.span.start, rule.span.end
+    place = f"file={inert(rule.path.translate(_IN_PROPERTY))},line={start.line},endLine={end.line}"
+    if start.line == end.line:
+        place += f",col={start.column},endColumn={end.column}"
+    # The log shows the message alone, so it repeats the place and the code.
+    lead = f"{rule.path}:{start.line}:{start.column}: {finding.code}: {clipped(rule.id, ID_LIMIT)}"
+    lines = [inert(f"{lead}: {finding.message}")]
+    if finding.evidence:
+        lines += evidence_lines(finding.evidence, finding.part)
+    message = clipped("\n".join(lines), _MESSAGE_LIMIT).translate(_IN_MESSAGE)
+    return f"::{_LEVELS[finding.severity]} {place},title=constlint {finding.code}::{message}"

@@ -1,0 +1,59 @@
+"""Findings for a step summary or a comment.
+
+Users' text appears only as code: backslashes would not stop GitHub's autolinks and mentions.
+"""
+
+from collections.abc import Iterator
+
+from constlint.records.finding import Finding, Result
+from constlint.records.rule import Rule
+from constlint.report.evidence import evidence_lines, hanging
+from constlint.report.limits import ID_LIMIT, clipped, worst_first
+from constlint.report.terminal import counted, inert
+from constlint.report.text import summary
+
+_BYTES_FOR_FINDINGS = 1_000_000  # GitHub drops the whole of a summary that is over 1 MiB
+_TEXT_LIMIT = 2000
+
+
+def render(result: Result) -> str:
+    findings = worst_first(result)
+    blocks = ["## constlint", summary(result)]
+    room = _BYTES_FOR_FINDINGS
+    for shown, finding in enumerate(findings):
+        block = "\n".join(_block(finding))
+        room -= len(f"{block}\n\n".encode())
+        if room < 0:
+            rest = findings[shown:]
+            failing = sum(each.severity != "note" for each in rest)
+            blocks.insert(
+                2,
+                f"**Left out {counted(len(rest), 'finding')} ({failing} failing) to fit GitHub's "
+                "limit of 1 MiB.** `constlint check` prints them all.",
+            )
+            break
+        blocks.append(block)
+    return "\n\n".join(blocks)
+
+
+def _block(finding: Finding) -> Iterator[str]:
+    rule = finding.rule
+    # A longer delimiter would not do, since GitHub's parser gives up on very long ones.
+    path = inert(rule.path).replace("`", "\\x60")
+    place = f"{path}:{rule.span.start.line}:{rule.span.start.column}"
+    yield f"### {finding.severity.capitalize()}: {finding.code} at `{place}`"
+    yield ""
+    # Every line in the fence starts with "|" or "=", so no text can close it.
+    yield "```text"
+    yield from _quote(rule)
+    if finding.related:
+        yield from _quote(finding.related)
+    yield from hanging("found:", clipped(finding.message, _TEXT_LIMIT))
+    if finding.evidence:
+        yield from evidence_lines(finding.evidence, finding.part)
+    yield "```"
+
+
+def _quote(rule: Rule) -> Iterator[str]:
+    text = clipped(" ".join(rule.wording.text.split()), _TEXT_LIMIT)
+    return hanging("rule: ", f"{clipped(rule.id, ID_LIMIT)}: {text}")
