@@ -1,0 +1,108 @@
+name: constlint
+description: Lint AI constitutions, with annotations, a step summary and optional SARIF upload.
+
+inputs:
+  paths:
+    description: Constitutions or folders, one a line. By default the workspace is searched.
+    default: ""
+  judge:
+    description: A judge such as hf:MODEL, with which to run the panel. By default no model runs.
+    default: ""
+  locked:
+    description: With "true", the run fails if there is no lock.
+    default: "false"
+  upload-sarif:
+    description: With "true", findings go to code scanning. This needs security-events write access.
+    default: "false"
+
+runs:
+  using: composite
+  steps:
+    - name: Install constlint
+      id: install
+      shell: bash
+      env:
+        JUDGE: ${{ inputs.judge }}
+      run: |
+        # Neither Python nor the builds that pip starts may import from the workspace.
+        unset PYTHONPATH
+        folder=$(mktemp -d "$RUNNER_TEMP/constlint.XXXXXX")
+        cd "$folder"
+        for python in python3 python3.{14,13,12,11} ""; do
+          "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+        done
+        if [[ -z $python ]]; then
+          echo "::error title=constlint::Python 3.11 or later is needed; add actions/setup-python"
+          exit 2
+        fi
+        package=$GITHUB_ACTION_PATH
+        if [[ $JUDGE == hf:* ]]; then package+="[local]"; fi
+        if ! { "$python" -I -m venv venv && venv/bin/python -I -m pip install -q "$package"; }; then
+          echo "::error title=constlint::constlint could not be installed; the log says why"
+          exit 2
+        fi
+        echo "python=$folder/venv/bin/python" >>"$GITHUB_OUTPUT"
+
+    - name: Check the constitutions
+      id: check
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        PATHS: ${{ inputs.paths }}
+        JUDGE: ${{ inputs.judge }}
+        LOCKED: ${{ inputs.locked }}
+        UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+      run: |
+        unset PYTHONPATH
+        if [[ ! "$LOCKED $UPLOAD_SARIF" =~ ^(true|false)\ (true|false)$ ]]; then
+          echo "::error title=constlint::locked and upload-sarif take true or false"
+          exit 2
+        fi
+        if [[ -n $JUDGE ]]; then arguments=("--judge=$JUDGE"); else arguments=(--offline); fi
+        if [[ $LOCKED == true ]]; then arguments+=(--locked); fi
+        arguments+=(--)
+        while read -r path; do
+          if [[ -n $path ]]; then arguments+=("$path"); fi
+        done <<<"${PATHS//$'\r'/}"
+        formats=(github markdown)
+        if [[ $UPLOAD_SARIF == true ]]; then formats+=(sarif); fi
+
+        # Standard error may quote a file, so the runner obeys no commands while it is shown.
+        out=$(mktemp -d "$RUNNER_TEMP/constlint.XXXXXX")
+        resume=$("$PYTHON" -I -c 'import secrets; print(secrets.token_hex())')
+        echo "::stop-commands::$resume"
+        for format in "${formats[@]}"; do
+          status=0
+          "$PYTHON" -I -X utf8 -m constlint check --format "$format" "${arguments[@]}" \
+            2>&1 >"$out/report.$format" | tee "$out/log" || status=$?
+          # Python exits with 1 too, if it cannot start constlint.
+          if [[ $status == 1 && ! -s $out/report.$format ]]; then status=2; fi
+          if ((status > 1)); then break; fi
+        done
+        printf '\n::%s::\n' "$resume"
+
+        if ((status > 1)); then
+          error=$(tail -n 1 "$out/log" | LC_ALL=C tr -d '[:cntrl:]')
+          error="Exit code $status. ${error:0:4000}"
+          echo "::error title=constlint::${error//%/%25}"
+          printf '## constlint\n\nThe check could not be done.\n\n    %s\n' "$error" \
+            >>"$GITHUB_STEP_SUMMARY"
+        else
+          cat "$out/report.markdown" >>"$GITHUB_STEP_SUMMARY"
+          if [[ $UPLOAD_SARIF == true ]]; then echo "sarif=$out/report.sarif" >>"$GITHUB_OUTPUT"; fi
+        fi
+        cat "$out/report.github"
+        echo "status=$status" >>"$GITHUB_OUTPUT"
+
+    - name: Upload SARIF
+      if: steps.check.outputs.sarif != ''
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.check.outputs.sarif }}
+        category: constlint
+
+    - name: End with constlint's exit code
+      shell: bash
+      env:
+        STATUS: ${{ steps.check.outputs.status }}
+      run: exit "$STATUS"
