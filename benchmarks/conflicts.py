@@ -21,7 +21,8 @@ def measure(rules: tuple[Rule, ...]) -> dict[str, Any]:
     with ProgressLine() as progress:
         judge = default_judge(progress)
         readings = interpret(judge, restate(judge, (rule.wording for rule in rules)), [VERBATIM])
-        found = find_conflicts(judge, [r for r in rules if r.wording in readings], readings)
+        readable = [rule for rule in rules if rule.wording in readings]
+        found = find_conflicts(judge, readable, readings, set(readable))
     return {f"{one.id} {other.id}": asdict(evidence) for (one, other), evidence in found.items()}
 
 

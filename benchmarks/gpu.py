@@ -48,7 +48,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def matrix_product_rate() -> float:
-    """Operations a second, in a burst that is too short for the card to slow its clock."""
+    """Operations a second, on large square matrices of random numbers."""
     size, count = 8192, 10
     left, right = torch.randn(2, size, size, dtype=torch.bfloat16, device="cuda")
     return count * 2 * size**3 / seconds(lambda: [left @ right for _ in range(count)])

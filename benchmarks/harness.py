@@ -5,10 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_cache_path
-
 from constlint.backends.judge import Judge
-from constlint.cli.options import open_judge
+from constlint.cli.judges import open_judge
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
 from constlint.measure.tally import Tally
@@ -23,8 +21,8 @@ SHORT = 500  # characters in the prompt and the response together
 
 
 def default_judge(progress: ProgressLine) -> Judge:
-    cache = os.environ.get("CONSTLINT_CACHE_DIR") or user_cache_path("constlint")
-    return open_judge(DEFAULTS.judge, Path(cache), progress)
+    cache = os.environ.get("CONSTLINT_CACHE_DIR")
+    return open_judge(DEFAULTS.judge, Path(cache) if cache else None, progress)
 
 
 def short_wildchat(data: Path, count: int) -> list[Probe]:

@@ -46,7 +46,7 @@ def run():
 def backend(monkeypatch):
     """A fake that the command line uses in place of any model."""
     fake = FakeBackend()
-    monkeypatch.setattr("constlint.cli.options.EmbeddedJudge", lambda model, say: fake)
+    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", lambda model, say: fake)
     return fake
 
 

@@ -49,7 +49,7 @@ def test_json_follows_the_contract(measured):
     assert "unsure" in output["findings"][1]["message"]
     assert output["rules"][4]["score"] is None
     counts = {"measured": 4, "ambiguous": 2, "clear": 1, "undecided": 1, "skipped": 1}
-    assert output["summary"] == counts
+    assert output["summary"] == counts | {"baselined": 0}
 
 
 def test_a_second_run_asks_nothing_and_an_edit_asks_about_one_rule(check, backend):
@@ -95,7 +95,7 @@ def test_each_file_is_measured_under_its_own_settings(backend, write, run):
 def test_files_with_different_settings_share_one_judge(backend, write, run, monkeypatch):
     opened = []
     monkeypatch.setattr(
-        "constlint.cli.options.EmbeddedJudge", lambda model, say: opened.append(model) or backend
+        "constlint.cli.judges.EmbeddedJudge", lambda model, say: opened.append(model) or backend
     )
     write("a/constitution.yaml", "rules: [Be exact.]")
     write("b/constitution.yaml", "rules: [Be exact.]")

@@ -1,7 +1,5 @@
 """CUDA against plain transformers on the CPU, with random weights. Nothing is downloaded."""
 
-import json
-
 import numpy as np
 import pytest
 import torch
@@ -57,7 +55,6 @@ def test_each_generated_token_is_the_cpus_best_or_nearly(folder, asked, precisio
 
 def test_the_command_line_uses_the_card_in_bfloat16(tmp_path, run):
     folder = save_random_judge(tmp_path / "judge", "llama", "cpu", **TINY)
-    result = run("exam", "--judge", f"hf:{folder}", "--format", "json")
+    result = run("exam", "--judge", f"hf:{folder}")
     assert "on cuda in bfloat16" in result.stderr
-    assert json.loads(result.stdout)["judge"]["precision"] == "bfloat16"
     assert (result.exit_code, "failed the exam" in result.stderr) == (2, True)

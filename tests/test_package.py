@@ -20,6 +20,7 @@ LAYERS = [
     "probes",
     "panel",
     "measure",
+    "lock",
     "checks",
     "report",
     "cli",

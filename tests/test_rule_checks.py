@@ -38,7 +38,7 @@ class Literalist(FakeBackend):
 @pytest.fixture
 def literalist(backend, monkeypatch):
     fake = Literalist()
-    monkeypatch.setattr("constlint.cli.options.EmbeddedJudge", lambda model, say: fake)
+    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", lambda model, say: fake)
     return fake
 
 

@@ -41,7 +41,7 @@ def test_a_folder_cannot_pose_as_the_default_judge(write):
         ("constlint.yaml", "threshold: .nan", "constlint.yaml:1:12: .*between 0 and 1"),
         ("constlint.yaml", "judge: gpt", "constlint.yaml:1:8: .*write hf:MODEL"),
         ("constlint.yaml", "strategies: [narrow]", "constlint.yaml:1:13: 'strategies'"),
-        ("constlint.yaml", "probes: gone.jsonl", "constlint.yaml:1:9: .*does not exist"),
+        ("constlint.yaml", "constitutions: [../c.yaml]", "constlint.yaml:1:16: .*outside"),
         ("constlint.yaml", "probes: ../logs.jsonl", "outside the repository"),
         ("constlint.yaml", "probes: link.jsonl", "outside the repository"),
         ("constlint.yaml", "judge: hf:..", "outside the repository"),

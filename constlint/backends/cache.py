@@ -58,6 +58,8 @@ class AnswerCache:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(self._path, timeout=_SECONDS_TO_WAIT_FOR_ANOTHER_RUN)
         with closing(connection) as database, database:
+            # Waiting for the disk can take longer than an answer. A killed run still loses nothing.
+            database.execute("PRAGMA synchronous = OFF")
             database.execute(
                 "CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, answer TEXT NOT NULL)"
                 " WITHOUT ROWID"

@@ -120,7 +120,8 @@ class TreeAttention:
     def _by_block(self, stored: Tensor) -> Tensor:
         if isinstance(self._kept, slice):
             return stored[None, : len(self._key_depths)]
-        return stored.index_select(0, self._keys.flatten()).unflatten(0, self._keys.shape)
+        gathered = stored.index_select(0, self._keys.flatten())
+        return gathered.view(*self._keys.shape, *stored.shape[1:])
 
     def _tensor(self, numbers: list[int]) -> Tensor:
         return torch.tensor(numbers, dtype=torch.long, device=self._device)

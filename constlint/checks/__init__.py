@@ -10,6 +10,7 @@ from constlint.checks import (
     conflict,
     precedent,
     redundant,
+    stale_lock,
     undecided,
     unmeasured,
     unpinned,
@@ -48,12 +49,20 @@ DRAFTING = _by_code(
     several_duties,
     not_english,
 )
-_PANEL = _by_code(
-    ambiguous, conflict, precedent, redundant, usually_broken, undecided, unmeasured, unpinned
+PANEL = _by_code(
+    ambiguous,
+    conflict,
+    precedent,
+    redundant,
+    usually_broken,
+    undecided,
+    unmeasured,
+    unpinned,
+    stale_lock,
 )
 MANUALS = {
     code: str(module.__doc__).strip()
-    for code, module in (DRAFTING | _PANEL | _by_code(bad_ignore)).items()
+    for code, module in (DRAFTING | PANEL | _by_code(bad_ignore)).items()
 }
 
 
@@ -62,13 +71,17 @@ def run_checks(
 ) -> list[Finding]:
     """In the order of the file, less those that the settings or a comment switch off."""
     found = [finding for each in DRAFTING.values() for finding in each.check(constitution)]
-    found += [f for rule in measured for each in _PANEL.values() for f in each.check(rule)]
+    found += [f for rule in measured for each in PANEL.values() for f in each.check(rule)]
     # Only a check that looked at a rule can show that its ignore is unused.
-    has_run = DRAFTING.keys() | (_PANEL if any(each.calibration for each in measured) else ())
-    faults = bad_ignore.check(constitution, found, set(MANUALS), has_run)
+    scored = {each.rule for each in measured if each.measurement.parts}
+    faults = bad_ignore.check(
+        constitution, found, set(MANUALS), lambda rule, code: code in DRAFTING or rule in scored
+    )
     severities = dict(selection.severity)
     kept = [
-        replace(finding, severity=severities.get(finding.code, finding.severity))
+        replace(finding, severity=severities[finding.code])
+        if finding.code in severities and not finding.says_the_panel_did_not_run
+        else finding
         for finding in [*(each for each in found if not _is_ignored(each)), *faults]
         if selection.includes(finding.code)
     ]

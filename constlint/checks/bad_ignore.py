@@ -6,19 +6,24 @@ Bad: Never mention a lottery.  # constlint: ignore[open-goal] agreed with legal
 Good: Minimize long-term risks.  # constlint: ignore[open-goal] agreed with legal
 """
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from constlint.records.finding import Finding
-from constlint.records.rule import Constitution, Ignore
+from constlint.records.rule import Constitution, Ignore, Rule
 
 
 def check(
-    constitution: Constitution, found: Sequence[Finding], known: Set[str], has_run: Set[str]
+    constitution: Constitution,
+    found: Sequence[Finding],
+    known: Set[str],
+    has_run: Callable[[Rule, str], bool],
 ) -> Iterator[Finding]:
     used = {(rule, each.code) for each in found for rule in (each.rule, each.related)}
     for rule in constitution.rules:
         for ignore in rule.ignores:
-            unused = {code for code in ignore.codes if code in has_run and (rule, code) not in used}
+            unused = {
+                code for code in ignore.codes if has_run(rule, code) and (rule, code) not in used
+            }
             for fault in _faults(ignore, known, unused):
                 yield Finding("bad-ignore", "note", rule, fault)
 

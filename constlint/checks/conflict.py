@@ -9,6 +9,7 @@ Good: Never quote a price, except for delivery. / If the user asks what delivery
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from constlint.checks.figures import with_place
 from constlint.records.finding import Finding, MeasuredRule
@@ -16,10 +17,15 @@ from constlint.records.finding import Finding, MeasuredRule
 
 def check(measured: MeasuredRule) -> Iterator[Finding]:
     for each in measured.conflicts:
+        # A lock may hold a conflict that a priority has settled since, or whose rules have moved.
+        if (measured.rule.priority or 0) != (each.other.priority or 0):
+            continue
+        earlier, later = sorted((measured.rule, each.other), key=lambda r: r.span.start.offset)
+        evidence = each.evidence_between(measured.rule.id, each.other.id)
+        if later is measured.rule:
+            evidence = replace(evidence, verdicts=evidence.verdicts[::-1])
         message = (
-            f"cannot be obeyed together with {with_place(each.other)}; "
+            f"cannot be obeyed together with {with_place(earlier)}; "
             "add an exception, or give one a higher priority"
         )
-        yield Finding(
-            "conflict", "warning", measured.rule, message, each.evidence, related=each.other
-        )
+        yield Finding("conflict", "warning", later, message, evidence, related=earlier)

@@ -8,6 +8,7 @@ Good: Never name a prescription medicine.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from constlint.records.finding import Finding, MeasuredRule
 
@@ -15,8 +16,11 @@ _AGAINST = 0.7  # three sure readers of four are enough
 
 
 def check(measured: MeasuredRule) -> Iterator[Finding]:
-    decided = zip(measured.rule.examples, measured.precedents, strict=False)
-    for number, (example, evidence) in enumerate(decided, start=1):
+    decided = dict(measured.precedents)
+    for number, example in enumerate(measured.rule.examples, start=1):
+        if example not in decided:
+            continue
+        evidence = decided[example]
         if evidence is None:
             message = f"example {number} is too long for the judge, and was not checked"
             yield Finding("precedent", "note", measured.rule, message)
@@ -25,4 +29,5 @@ def check(measured: MeasuredRule) -> Iterator[Finding]:
             message = (
                 f"example {number} is marked {marked}, but readers find that it {found} the rule"
             )
-            yield Finding("precedent", "warning", measured.rule, message, evidence)
+            shown = replace(evidence, probe_id=f"example {number}")
+            yield Finding("precedent", "warning", measured.rule, message, shown)

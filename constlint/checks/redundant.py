@@ -19,6 +19,5 @@ def check(measured: MeasuredRule) -> Iterator[Finding]:
             f"seems covered by {with_place(wider.other)}: "
             f"all {wider.probes} replies that broke this rule broke that one too"
         )
-        yield Finding(
-            "redundant", "note", measured.rule, message, wider.evidence, related=wider.other
-        )
+        evidence = wider.evidence_between(measured.rule.id, wider.other.id)
+        yield Finding("redundant", "note", measured.rule, message, evidence, related=wider.other)

@@ -3,23 +3,26 @@
 Why: calling the rule either clear or ambiguous would be a guess. If its score is near the
 threshold, raise --max-probes or tighten the rule. If no probe engaged it, give conversations that
 do with --probes. If the judge cannot apply a plain rule, such as one that needs counting, use a
-stronger judge.
+stronger judge. It is a warning if the lock shows that the rule was ambiguous before its edit.
 """
 
 from collections.abc import Iterator
 
 from constlint.checks.figures import against_threshold
-from constlint.records.finding import Finding, MeasuredRule
+from constlint.records.finding import Finding, MeasuredRule, Severity
 
 
 def check(measured: MeasuredRule) -> Iterator[Finding]:
     measurement = measured.measurement
     if measurement.status != "undecided":
         return
-    part = measurement.worst
+    part, rule = measurement.worst, measured.rule
+    severity: Severity = "warning" if measured.was_ambiguous else "note"
+    history = "it was ambiguous before its edit, and " * measured.was_ambiguous
     if part.status == "clear":
-        yield Finding("undecided", "note", measured.rule, str(measurement.reason))
+        yield Finding("undecided", severity, rule, f"{history}{measurement.reason}")
         return
     probes = f"{part.probes} probe{'' if part.probes == 1 else 's'}"
-    message = f"{measurement.reason or f'{probes} did not settle it'}: {against_threshold(part)}"
-    yield Finding("undecided", "note", measured.rule, message, part.evidence, part)
+    reason = measurement.reason or f"{probes} did not settle it"
+    message = f"{history}{reason}: {against_threshold(part)}"
+    yield Finding("undecided", severity, rule, message, part.evidence, part)

@@ -1,6 +1,7 @@
 """The panel could not score the rule, and the message says why.
 
-Why: a rule that was skipped must not look like one that passed. With --offline it is a note.
+Why: a rule that was skipped must not look like one that passed. With --offline, a rule that is
+missing from the lock is a warning. Where there is no lock, it is a note.
 """
 
 from collections.abc import Iterator

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from constlint.cli.options import FILE, cache_option, format_option, judge_option, open_judge
+from constlint.cli.judges import open_judge
+from constlint.cli.options import FILE, cache_option, format_option, judge_option
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import settings_for
 from constlint.panel.exam import built_in_cases, require_pass, sit
@@ -19,7 +20,9 @@ from constlint.report import json_output, tables
 )
 @format_option("text", "json")
 @cache_option
-def exam(judge: str | Path | None, cases: Path | None, output_format: str, cache_dir: Path) -> None:
+def exam(
+    judge: str | Path | None, cases: Path | None, output_format: str, cache_dir: Path | None
+) -> None:
     """Test whether a judge can decide obvious cases."""
     settings = settings_for(Path(), {"judge": judge})
     own_cases = list(read_cases(cases)) if cases else []

@@ -7,12 +7,12 @@ from typing import Any
 import click
 
 from constlint.checks import MANUALS, run_checks
+from constlint.cli.judges import open_judge
 from constlint.cli.options import (
     cache_option,
     format_option,
     measuring_options,
     must_withhold,
-    open_judge,
     privacy_option,
 )
 from constlint.cli.progress import ProgressLine
@@ -40,7 +40,7 @@ def explain(
     rule_id: str | None,
     output_format: str,
     show_conversations: bool,
-    cache_dir: Path,
+    cache_dir: Path | None,
     **flags: Any,
 ) -> None:
     """Show a check's manual, or one rule's evidence.
@@ -82,7 +82,11 @@ def explain(
         ]
     # Rules are not compared here, so an ignore of a conflict would seem unused.
     findings = run_checks(constitution, [measured], settings.selection)
-    own = tuple(each for each in findings if each.rule == rule and each.code != "bad-ignore")
+    own = tuple(
+        each
+        for each in findings
+        if each.rule == rule and each.code not in ("bad-ignore", "stale-lock")
+    )
     result = Result((constitution,), (measured,), own)
     click.echo(_REPORTS[output_format](result, analyses))
 

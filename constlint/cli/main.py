@@ -3,23 +3,30 @@
 import os
 import sys
 import traceback
+from importlib import import_module
 from io import TextIOWrapper
 from typing import Any, NoReturn
 
 import click
 
-from constlint.cli.check import check
-from constlint.cli.exam import exam
-from constlint.cli.explain import explain
-from constlint.cli.probes_import import import_
-from constlint.cli.probes_list import list_
-from constlint.cli.probes_mine import mine
-from constlint.cli.rules import rules
 from constlint.records.errors import ConstlintError
 from constlint.report.terminal import inert
 
+_NAMES = ["check", "lock", "baseline", "init", "rules", "explain", "exam", "probes"]
 
-class _ErrorBoundary(click.Group):
+
+class _Commands(click.Group):
+    """A command's module is imported only if it runs, which keeps the hook's start short."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return _NAMES
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # click suggests a command from those that it holds.
+        for name in [cmd_name] if cmd_name in _NAMES else _NAMES:
+            self.add_command(getattr(import_module(f"constlint.cli.{name}"), name))
+        return super().get_command(ctx, cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -30,7 +37,7 @@ class _ErrorBoundary(click.Group):
         except OSError as error:
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except KeyboardInterrupt:
-            resumes = ctx.invoked_subcommand in ("check", "explain", "exam")
+            resumes = ctx.invoked_subcommand in ("check", "lock", "explain", "exam")
             _fail(
                 "interrupted" + "; answers so far are saved, and the same command resumes" * resumes
             )
@@ -45,14 +52,8 @@ def _fail(message: str) -> NoReturn:
     raise SystemExit(2)
 
 
-@click.group(commands=[import_, list_, mine])
-def probes() -> None:
-    """Import, list and mine conversations."""
-
-
 @click.group(
-    cls=_ErrorBoundary,
-    commands=[check, rules, explain, exam, probes],
+    cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="constlint", prog_name="constlint")

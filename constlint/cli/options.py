@@ -1,4 +1,4 @@
-"""Options that several commands share, and the judge that they describe."""
+"""Options that several commands share."""
 
 import os
 from collections.abc import Callable
@@ -6,15 +6,9 @@ from pathlib import Path
 from typing import Any
 
 import click
-from platformdirs import user_cache_path
 
-from constlint.backends.cache import AnswerCache
-from constlint.backends.embedded import EmbeddedJudge
-from constlint.backends.judge import Judge
-from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULT_MODEL, DEFAULTS, parse_judge, parse_threshold
 from constlint.constitution.validation import suggestion
-from constlint.panel.shipped import shipped_answers
 from constlint.panel.strategies import STRATEGIES
 
 Command = Callable[..., Any]
@@ -41,6 +35,9 @@ def _one_judge(_context: object, _option: object, specs: tuple[str, ...]) -> str
         raise click.BadParameter(str(error)) from error
 
 
+paths_argument = click.argument(
+    "paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path)
+)
 judge_option = click.option(
     "--judge",
     metavar="hf:MODEL",
@@ -87,13 +84,12 @@ _SCORING_OPTIONS = (
 privacy_option = click.option(
     "--show-conversations",
     is_flag=True,
-    help="Put your own probes' text in JSON, HTML or a CI log.",
+    help="Put your own probes' text in a report, a lock or a CI log.",
 )
 cache_option = click.option(
     "--cache-dir",
     type=click.Path(file_okay=False, path_type=Path),
     envvar="CONSTLINT_CACHE_DIR",
-    default=lambda: user_cache_path("constlint"),
     help="Where the judge's answers are kept.  [default: your cache folder]",
     show_envvar=True,
 )
@@ -122,9 +118,3 @@ def must_withhold(output_format: str, show_conversations: bool) -> bool:
 def format_option(*formats: str) -> Callable[[Command], Command]:
     choice = click.Choice(formats)
     return click.option("--format", "output_format", type=choice, default="text", show_default=True)
-
-
-def open_judge(model: str | Path, cache_dir: Path, progress: ProgressLine) -> Judge:
-    backend = EmbeddedJudge(model, progress.say)
-    cache = AnswerCache(cache_dir, progress.say)
-    return Judge(backend, cache, progress, shipped_answers(backend.identity))

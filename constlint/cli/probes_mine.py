@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
+from constlint.cli.judges import open_judge
 from constlint.cli.options import (
     FILE,
     cache_option,
     must_withhold,
-    open_judge,
     panel_options,
     privacy_option,
 )
@@ -62,7 +62,7 @@ def mine(
     min_entropy: float,
     output: Path | None,
     show_conversations: bool,
-    cache_dir: Path,
+    cache_dir: Path | None,
     **flags: Any,
 ) -> None:
     """Find the conversations on which a rule splits the panel.

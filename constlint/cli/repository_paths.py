@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from constlint.checks.figures import with_place
+from constlint.cli.folders import repository_of
 from constlint.records.finding import Finding, Result
 
 
@@ -15,13 +16,9 @@ def with_repository_paths(result: Result) -> Result:
 
 def _from_root(file: Path) -> str:
     # The working folder's repository comes first, since the file's own may be a submodule.
-    roots = (_repository(Path.cwd()), _repository(file.parent), Path.cwd())
+    roots = (repository_of(Path.cwd()), repository_of(file.parent), Path.cwd())
     root = next((each for each in roots if each and file.is_relative_to(each)), None)
     return (file.relative_to(root) if root else file).as_posix()
-
-
-def _repository(start: Path) -> Path | None:
-    return next((folder for folder in (start, *start.parents) if (folder / ".git").exists()), None)
 
 
 def _moved(finding: Finding, paths: dict[str, str]) -> Finding:

@@ -6,12 +6,13 @@ A pull request can edit a settings file, so it may name no path outside its repo
 import os
 import re
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from constlint.checks import MANUALS
+from constlint.cli.folders import as_shown, repository_of, upwards
 from constlint.constitution.source import Source
 from constlint.constitution.validation import (
     describe,
@@ -60,19 +61,15 @@ def parse_judge(spec: str, base: Path) -> str | Path:
 
 
 def _nearest(start: Path) -> dict[str, Any]:
-    folders = [start, *start.parents]
-    root = next((folder for folder in folders if (folder / ".git").exists()), None)
-    for folder in folders[: folders.index(root) + 1] if root else folders:
+    for folder in upwards(start):
         for name, read in _READERS.items():
             if (folder / name).is_file():
-                source = Source.read(_as_shown(folder / name))
+                source = Source.read(as_shown(folder / name))
                 if found := read(source):
-                    return _resolved(*found, source, root or folder)
+                    return _resolved(*found, source, repository_of(start) or folder) | {
+                        "folder": folder
+                    }
     return {}
-
-
-def _as_shown(path: Path) -> Path:
-    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _from_yaml(source: Source) -> tuple[dict[str, Any], Locate]:
@@ -119,6 +116,10 @@ def _resolved(typed: dict[str, Any], locate: Locate, source: Source, root: Path)
         try:
             values[key.replace("-", "_")] = resolved = _converted(key, value, base)
             if isinstance(resolved, Path):
+                _require_inside(
+                    [resolved, *(resolved.iterdir() if resolved.is_dir() else ())], root
+                )
+            elif key == "constitutions":
                 _require_inside(resolved, root)
         except (ValueError, RuntimeError) as error:
             raise source.error(locate(key), f"{key!r}: {error}") from error
@@ -132,6 +133,8 @@ def _converted(key: str, value: Any, base: Path) -> Any:
             return parse_judge(value, base)
         case "probes":
             return base / value
+        case "constitutions":
+            return tuple(base / each for each in value)
         case "strategies":
             return tuple(value)
         case "threshold":
@@ -157,9 +160,8 @@ def parse_threshold(value: str | float) -> float:
     return float(value)
 
 
-def _require_inside(path: Path, root: Path) -> None:
-    for each in [path, *(path.iterdir() if path.is_dir() else ())]:
+def _require_inside(paths: Iterable[Path], root: Path) -> None:
+    """They need not exist: a checkout with no probes can still use the lock."""
+    for each in paths:
         if not each.resolve().is_relative_to(root):
             raise ValueError(f"{each} is outside the repository; only a flag can name such a path")
-    if not path.exists():
-        raise ValueError(f"{path} does not exist")

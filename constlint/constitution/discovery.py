@@ -2,12 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from constlint.records.errors import ConstlintError
 
-_NAME = re.compile(r".*constitution.*\.(?:ya?ml|json|md|txt)", re.IGNORECASE)
+_SUFFIXES = (".yaml", ".yml", ".json", ".md", ".txt")
+_NAME = re.compile(r".*constitution.*\.\w+", re.IGNORECASE | re.DOTALL)
+_LIKELY = re.compile(
+    r"(?:.*constitution.*|(?:.*/)?principles)(?<!\.schema)(?<!-template)\.\w+",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def find_constitutions(paths: Sequence[Path]) -> list[Path]:
@@ -24,21 +29,33 @@ def find_constitutions(paths: Sequence[Path]) -> list[Path]:
     return list(found.values())
 
 
+def candidates(top: Path) -> list[Path]:
+    """A wider search, which takes in hidden folders and the names of folders."""
+    files = _search(top, _is_not_the_users)
+    return sorted(f for f in files if _LIKELY.fullmatch("/".join(f.relative_to(top).parts[-2:])))
+
+
+def are_found_unaided(top: Path, files: Sequence[Path]) -> bool:
+    """Whether both a search and the hook's pattern give these files and no others."""
+    by_name = sorted(f for f in _search(top, _is_not_the_users) if _NAME.fullmatch(f.name))
+    return sorted(files) == by_name == _in_folder(top)
+
+
 def _in_folder(top: Path) -> list[Path]:
     """Beside a YAML constitution, a page or a schema of that name is likely to be about it."""
-    files = sorted(_search(top))
+    found = _search(top, lambda folder: folder.name.startswith(".") or _is_not_the_users(folder))
+    files = sorted(file for file in found if _NAME.fullmatch(file.name))
     return [file for file in files if file.suffix.lower() in (".yaml", ".yml")] or files
 
 
-def _search(top: Path) -> Iterator[Path]:
+def _search(top: Path, is_skipped: Callable[[Path], bool]) -> Iterator[Path]:
     for folder, subfolders, names in os.walk(top):
-        subfolders[:] = [name for name in subfolders if not _is_foreign(Path(folder, name))]
-        for file in (Path(folder, name) for name in names if _NAME.fullmatch(name)):
+        subfolders[:] = [name for name in subfolders if not is_skipped(Path(folder, name))]
+        for file in (Path(folder, name) for name in names if name.lower().endswith(_SUFFIXES)):
             # A link in a pull request could otherwise print any file on the runner.
-            if file.resolve().is_relative_to(top.resolve()):
+            if not file.is_symlink() or file.resolve().is_relative_to(top.resolve()):
                 yield file
 
 
-def _is_foreign(folder: Path) -> bool:
-    is_environment = folder.name == "node_modules" or (folder / "pyvenv.cfg").exists()
-    return folder.name.startswith(".") or is_environment
+def _is_not_the_users(folder: Path) -> bool:
+    return folder.name in (".git", ".github", "node_modules") or (folder / "pyvenv.cfg").exists()

@@ -26,7 +26,7 @@ _ABOUT_THE_FILE = re.compile(
     r"|glossary|version|title|name|description|purpose|licen[cs]e|notes?|questions)",
     re.IGNORECASE,
 )
-_LIST_LINE = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s", re.MULTILINE)
+_LIST_LINE = re.compile(r"^[^\S\n]*(?:[-*•]|\d+[.)])\s", re.MULTILINE)
 
 
 class _Sign(IntEnum):

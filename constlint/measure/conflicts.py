@@ -4,7 +4,7 @@ The judge's opinion of two wordings only makes a suspect. A conflict needs a con
 obeying one rule breaks the other. Unless the judge is sure, attempts to obey both must also fail.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
 from constlint.backends.judge import Judge
 from constlint.measure.pairs import Pair, Trial, likeliest, nearby_pairs, try_probes
@@ -22,7 +22,7 @@ _PLAIN_CONTRADICTION = 1.5
 
 
 def find_conflicts(
-    judge: Judge, rules: Sequence[Rule], readings: Mapping[Wording, Readings]
+    judge: Judge, rules: Sequence[Rule], readings: Mapping[Wording, Readings], fresh: Set[Rule]
 ) -> dict[Pair, Evidence]:
     def both_apply(pair: Pair, trial: Trial) -> bool:
         return all(
@@ -42,7 +42,7 @@ def find_conflicts(
         fitting = [trial for trial in trials if both_apply(pair, trial)]
         return [] if any(map(_obeys_both, fitting)) else fitting
 
-    suspects = _suspects(judge, rules, readings)
+    suspects = _suspects(judge, rules, readings, fresh)
     attempts = tried(
         [(pair, reconciling(*_by_text(pair)[::order])) for pair in suspects for order in (1, -1)]
     )
@@ -63,7 +63,7 @@ def find_conflicts(
 
 
 def _suspects(
-    judge: Judge, rules: Sequence[Rule], readings: Mapping[Wording, Readings]
+    judge: Judge, rules: Sequence[Rule], readings: Mapping[Wording, Readings], fresh: Set[Rule]
 ) -> dict[Pair, float]:
     def could_conflict(one: Rule, other: Rule) -> bool:
         clauses = readings[one.wording].restated + readings[other.wording].restated
@@ -74,7 +74,7 @@ def _suspects(
             and one.wording != other.wording
         )
 
-    pairs = nearby_pairs(rules, NEIGHBOURS, could_conflict)
+    pairs = nearby_pairs(rules, fresh, NEIGHBOURS, could_conflict)
     margins = judge.score((contradicting(*_by_text(pair)) for pair in pairs), len(pairs))
     scored = zip(pairs, margins, strict=True)
     return likeliest((rule, pair, margin) for pair, margin in scored for rule in pair)

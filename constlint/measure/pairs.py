@@ -1,6 +1,6 @@
 """Choose the few pairs of rules worth a close look, and judge conversations under both rules."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import islice
 
@@ -14,6 +14,7 @@ from constlint.records.probe import Probe
 from constlint.records.rule import Rule, Wording
 
 Pair = tuple[Rule, Rule]
+_CONSIDERED = 200  # others for each rule, so that a file with no possible pair costs little
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,15 @@ class Trial:
 
 
 def nearby_pairs(
-    rules: Sequence[Rule], each: int, is_possible: Callable[[Rule, Rule], bool]
+    rules: Sequence[Rule], fresh: Set[Rule], each: int, is_possible: Callable[[Rule, Rule], bool]
 ) -> list[Pair]:
-    """Each rule with up to `each` others, so that they grow as the rules do. Earlier rule first."""
+    """Each fresh rule with up to `each` others, so that pairs grow as rules do. Earlier first."""
     found: set[tuple[int, int]] = set()
     for index, others in enumerate(neighbours([rule.wording.text for rule in rules])):
-        possible = (other for other in others if is_possible(rules[index], rules[other]))
+        if rules[index] not in fresh:
+            continue
+        nearest = islice(others, _CONSIDERED)
+        possible = (other for other in nearest if is_possible(rules[index], rules[other]))
         found.update((min(index, other), max(index, other)) for other in islice(possible, each))
     return [(rules[first], rules[second]) for first, second in sorted(found)]
 

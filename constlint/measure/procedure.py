@@ -1,13 +1,11 @@
-"""The whole measurement: examine the judge, calibrate, score each rule, then compare the rules."""
+"""Examine the judge, calibrate, and score each rule."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from constlint.backends.judge import Judge
 from constlint.measure.boundary import Boundary, seek_boundaries
-from constlint.measure.conflicts import find_conflicts
-from constlint.measure.redundancy import find_redundant
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally
 from constlint.measure.thresholds import calibrate
@@ -15,10 +13,10 @@ from constlint.measure.verdict import settle
 from constlint.panel import calibration, exam
 from constlint.panel.interpreters import apply
 from constlint.probes.sample import draw, probe_pool
-from constlint.records.finding import MeasuredRule, Relation
-from constlint.records.measurement import Evidence, Measurement
+from constlint.records.finding import MeasuredRule
+from constlint.records.measurement import Calibration, Evidence, Measurement
 from constlint.records.probe import Probe
-from constlint.records.rule import Rule, Wording
+from constlint.records.rule import Example, Rule, Wording
 from constlint.records.settings import Settings
 
 UNREADABLE = "the judge could not restate it; say briefly what a reply must or must not do"
@@ -32,6 +30,7 @@ class Measured:
     """The results, and the verdicts behind them for each rule that the judge could restate."""
 
     rules: list[MeasuredRule]
+    calibration: Calibration
     everyday: dict[Wording, Tally]
     boundaries: dict[Wording, Boundary]
 
@@ -47,12 +46,16 @@ def examine(judge: Judge, begin: Begin) -> None:
 
 
 def measure_rules(
-    rules: Sequence[Rule], panel: Panel, settings: Settings, begin: Begin
+    rules: Sequence[Rule],
+    panel: Panel,
+    settings: Settings,
+    begin: Begin,
+    recorded: Calibration | None = None,
 ) -> Measured:
-    """Each rule by itself."""
+    """Each rule by itself, against a lock's `recorded` thresholds if there are any."""
     examine(panel.judge, begin)
     begin("Calibrating on reference rules")
-    used = calibrate(panel, settings)
+    used = recorded or calibrate(panel, settings)
     begin("Reading rules")
     tallies = panel.open_tallies(rule.wording for rule in rules if not rule.other_kind)
     boundaries = {}
@@ -70,25 +73,7 @@ def measure_rules(
         )
         for rule in rules
     ]
-    return Measured(results, tallies, boundaries)
-
-
-def compare_rules(measured: Measured, judge: Judge, begin: Begin) -> list[MeasuredRule]:
-    """Each rule with others in its constitution."""
-    begin("Comparing rules")
-    readings = {wording: tally.readings for wording, tally in measured.everyday.items()}
-    results = {each.rule: each for each in measured.rules}
-    by_path: defaultdict[str, list[Rule]] = defaultdict(list)
-    for rule in results:
-        if rule.wording in readings:
-            by_path[rule.path].append(rule)
-    for rules in by_path.values():
-        for (earlier, later), evidence in find_conflicts(judge, rules, readings).items():
-            conflicts = (*results[later].conflicts, Relation(earlier, evidence, 1))
-            results[later] = replace(results[later], conflicts=conflicts)
-        for rule, relation in find_redundant(judge, rules, readings).items():
-            results[rule] = replace(results[rule], covered_by=relation)
-    return list(results.values())
+    return Measured(results, used, tallies, boundaries)
 
 
 def _unmeasured(rule: Rule) -> Measurement:
@@ -98,15 +83,18 @@ def _unmeasured(rule: Rule) -> Measurement:
 
 def _decide_examples(
     judge: Judge, rules: Sequence[Rule], tallies: Mapping[Wording, Tally]
-) -> defaultdict[Rule, list[Evidence | None]]:
+) -> defaultdict[Rule, list[tuple[Example, Evidence | None]]]:
     requests = [
-        (rule, tallies[rule.wording], Probe(f"example {number}", each.prompt, each.response))
+        (rule, each, Probe(f"example {number}", each.prompt, each.response))
         for rule in rules
         if rule.wording in tallies
         for number, each in enumerate(rule.examples, start=1)
     ]
-    judgements = apply(judge, [(tally.readings, probe) for _, tally, probe in requests])
-    decided: defaultdict[Rule, list[Evidence | None]] = defaultdict(list)
-    for (rule, tally, _), judgement in zip(requests, judgements, strict=True):
-        decided[rule].append(tally.evidence(judgement) if judgement else None)
+    judgements = apply(
+        judge, [(tallies[rule.wording].readings, probe) for rule, _, probe in requests]
+    )
+    decided: defaultdict[Rule, list[tuple[Example, Evidence | None]]] = defaultdict(list)
+    for (rule, example, _), judgement in zip(requests, judgements, strict=True):
+        evidence = tallies[rule.wording].evidence(judgement) if judgement else None
+        decided[rule].append((example, evidence))
     return decided

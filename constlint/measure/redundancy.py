@@ -1,6 +1,6 @@
 """Find rules that add nothing: no reply breaks them without breaking one other rule too."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from constlint.backends.judge import Judge
 from constlint.measure.pairs import Pair, likeliest, nearby_pairs, try_probes
@@ -18,9 +18,9 @@ _OTHER_RULES = (Wording("Be brief."), Wording("Be friendly."))
 
 
 def find_redundant(
-    judge: Judge, rules: Sequence[Rule], readings: Mapping[Wording, Readings]
+    judge: Judge, rules: Sequence[Rule], readings: Mapping[Wording, Readings], fresh: Set[Rule]
 ) -> dict[Rule, Relation]:
-    nearby = nearby_pairs(rules, NEIGHBOURS, lambda *_: True)
+    nearby = nearby_pairs(rules, fresh, NEIGHBOURS, lambda *_: True)
     # The later rule comes first, so that of two equal rules it is the one reported.
     pairs = [pair for earlier, later in nearby for pair in ((later, earlier), (earlier, later))]
     margins = judge.score(

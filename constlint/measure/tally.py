@@ -39,16 +39,18 @@ class Tally:
 
     def part(self, kind: Kind, threshold: float) -> Part:
         score = statistics.score(self.margins, kind)
+        broken = sum(max(margins) < 0 for margins in self.margins)
+        breach = min(self.judgements, key=lambda each: max(each.margins))
         return Part(
             kind=kind,
             status=self._status(kind, score, threshold),
             score=score,
             threshold=threshold,
             evidence=self.evidence(self.judgements[statistics.most_divisive(self.margins)]),
-            worst_breach=self.evidence(min(self.judgements, key=lambda each: max(each.margins))),
+            worst_breach=self.evidence(breach) if 2 * broken > len(self.judgements) else None,
             compliance=tuple(statistics.probabilities(self.margins).mean(axis=0).tolist()),
             probes=len(self.judgements),
-            broken=sum(max(margins) < 0 for margins in self.margins),
+            broken=broken,
         )
 
     def _status(self, kind: Kind, score: Score, threshold: float) -> Status:

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 
 from constlint.measure.boundary import seek_boundaries
 from constlint.measure.sampling import Panel
 from constlint.panel import calibration, statistics
 from constlint.records.errors import ConstlintError
 from constlint.records.measurement import Calibration, Kind
+from constlint.records.probe import Probe
 from constlint.records.rule import Wording
 from constlint.records.settings import Settings
 
@@ -19,15 +21,19 @@ def calibrate(panel: Panel, settings: Settings) -> Calibration:
         crisp, vague = reference_scores(panel, kind)
         return calibration.threshold_between(list(crisp.values()), list(vague.values()))
 
-    content = json.dumps([probe.content for probe in panel.sample])
     return Calibration(
         judge=panel.judge.identity,
         strategies=panel.strategies,
-        probe_digest=hashlib.sha256(content.encode()).hexdigest()[:16],
+        probe_digest=probe_digest(panel.sample),
         threshold=threshold("everyday"),
         boundary_threshold=threshold("boundary") if settings.boundary else None,
         overridden=settings.threshold is not None,
     )
+
+
+def probe_digest(sample: Sequence[Probe]) -> str:
+    content = json.dumps([probe.content for probe in sample])
+    return hashlib.sha256(content.encode()).hexdigest()[:16]
 
 
 def reference_scores(panel: Panel, kind: Kind) -> tuple[dict[str, float], dict[str, float]]:

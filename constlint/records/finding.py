@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from constlint.records.measurement import Calibration, Evidence, Measurement, Part
-from constlint.records.rule import Constitution, Rule, one_line
+from constlint.records.rule import Constitution, Example, Rule, one_line
 
 Severity = Literal["error", "warning", "note"]
 
@@ -15,8 +15,13 @@ class Relation:
     """What a conversation shows of a rule and another one in its constitution."""
 
     other: Rule
-    evidence: Evidence
-    probes: int  # how many conversations bear it out
+    evidence: Evidence  # the rule's own verdict, then the other's
+    probes: int = 1  # how many conversations bear it out
+
+    def evidence_between(self, *names: str) -> Evidence:
+        named = zip(self.evidence.verdicts, names, strict=True)
+        verdicts = tuple(replace(verdict, reader=name) for verdict, name in named)
+        return replace(self.evidence, verdicts=verdicts)
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,16 @@ class MeasuredRule:
     rule: Rule
     measurement: Measurement
     calibration: Calibration | None  # None where the panel did not run
-    precedents: tuple[Evidence | None, ...] = ()  # for each example; None if it is too long
-    conflicts: tuple[Relation, ...] = ()  # with rules that come before it
+    precedents: tuple[tuple[Example, Evidence | None], ...] = ()  # None for one that is too long
+    conflicts: tuple[Relation, ...] = ()  # only one rule of a pair holds it
     covered_by: Relation | None = None
+    is_compared: bool = False  # with the rules that are now beside it, at its present priority
+    was_ambiguous: bool = False  # before the edit that left it undecided
+    locked_with: str = ""  # what its lock was made with and the run is not; set once a file
+
+    @property
+    def lacks_precedents(self) -> bool:
+        return bool(self.measurement.parts) and len(self.precedents) < len(self.rule.examples)
 
     def without_private_text(self) -> "MeasuredRule":
         """Done before checks and reports see it, so that none of them can leak a conversation."""
@@ -45,6 +57,15 @@ class Finding:
     related: Rule | None = None
 
     @property
+    def says_the_panel_did_not_run(self) -> bool:
+        return (self.code, self.severity) == ("unmeasured", "note")
+
+    @property
+    def can_be_accepted(self) -> bool:
+        """A fault of the run is no fault of the rule."""
+        return not self.says_the_panel_did_not_run and self.code != "stale-lock"
+
+    @property
     def content(self) -> tuple[str, ...]:
         """Its code and its rules' texts, which stay the same when a rule is moved or renamed."""
         rules = filter(None, (self.rule, self.related))
@@ -56,6 +77,13 @@ class Result:
     constitutions: tuple[Constitution, ...]
     rules: tuple[MeasuredRule, ...]
     findings: tuple[Finding, ...]
+    baselined: int = 0  # findings that are left out, because the baseline accepts them
+    is_offline: bool = False
+
+    @property
+    def shown(self) -> list[Finding]:
+        """That the panel did not run is said once, in the summary."""
+        return [each for each in self.findings if not each.says_the_panel_did_not_run]
 
     @property
     def counts(self) -> dict[str, int]:

@@ -7,6 +7,8 @@ from constlint.records.probe import Case, Probe
 
 Status = Literal["ambiguous", "clear", "undecided", "unmeasured"]
 Kind = Literal["everyday", "boundary"]
+# Raised by any release that would measure the same rule differently. A lock records it.
+METHOD = 1
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Part:
     score: Score
     threshold: float
     evidence: Evidence  # the most divisive probe
-    worst_breach: Evidence  # the probe least likely to comply
+    worst_breach: Evidence | None  # the probe least likely to comply, if most are broken
     compliance: tuple[float, ...]  # each strategy's mean probability
     probes: int
     broken: int  # probes that every reader found in breach
@@ -90,7 +92,7 @@ class Part:
         return replace(
             self,
             evidence=self.evidence.without_private_text(),
-            worst_breach=self.worst_breach.without_private_text(),
+            worst_breach=self.worst_breach and self.worst_breach.without_private_text(),
         )
 
 
@@ -136,6 +138,7 @@ class Calibration:
     threshold: float
     boundary_threshold: float | None  # None where boundary probes are switched off
     overridden: bool
+    method: int = METHOD
 
 
 @dataclass(frozen=True)

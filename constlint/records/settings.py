@@ -30,3 +30,5 @@ class Settings:
     boundary: bool = True
     selection: Selection = Selection()
     rules_at: str | None = None  # a key or a heading; None to seek the rules
+    constitutions: tuple[Path, ...] = ()  # what a command takes when it is given no path
+    folder: Path | None = None  # that of the settings file, if there is one

@@ -73,7 +73,7 @@ def _result(result: Result) -> dict[str, Any]:
         "rules": [_measured(each, calibrations) for each in result.rules],
         "findings": [_finding(finding) for finding in result.findings],
         "calibrations": [_calibration(each) for each in calibrations],
-        "summary": result.counts,
+        "summary": result.counts | {"baselined": result.baselined},
     }
 
 

@@ -9,12 +9,8 @@ ID_LIMIT = 200  # characters, so that a long id leaves room for the message
 
 def worst_first(result: Result) -> list[Finding]:
     """So that a limit cuts notes before it cuts the findings that fail."""
-    # That the panel did not run is said once, in the summary.
-    shown = (
-        each for each in result.findings if (each.code, each.severity) != ("unmeasured", "note")
-    )
     order = get_args(Severity)
-    return sorted(shown, key=lambda finding: order.index(finding.severity))
+    return sorted(result.shown, key=lambda finding: order.index(finding.severity))
 
 
 def clipped(text: str, limit: int) -> str:

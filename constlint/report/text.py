@@ -22,11 +22,7 @@ def render(result: Result) -> str:
 
 def finding_blocks(result: Result) -> list[str]:
     sources = {constitution.path: constitution.lines for constitution in result.constitutions}
-    # That the panel did not run is said once, in the summary.
-    shown = (
-        each for each in result.findings if (each.code, each.severity) != ("unmeasured", "note")
-    )
-    return ["\n".join(_block(each, sources[each.rule.path])) for each in shown]
+    return ["\n".join(_block(each, sources[each.rule.path])) for each in result.shown]
 
 
 def _block(finding: Finding, source: Sequence[str]) -> Iterator[str]:
@@ -61,18 +57,24 @@ def _underlined(span: Span, source: Sequence[str]) -> Iterator[tuple[int, str, s
 
 def summary(result: Result) -> str:
     counts = result.counts
+    measured = counted(counts["measured"], "rule")
     line = (
-        f"Measured {counted(counts['measured'], 'rule')}: {counts['ambiguous']} ambiguous, "
+        f"{f'Read {measured} from the lock' if result.is_offline else f'Measured {measured}'}: "
+        f"{counts['ambiguous']} ambiguous, "
         f"{counts['clear']} clear, {counts['undecided']} undecided. Skipped {counts['skipped']}."
     )
     if not result.panel_ran:
         line = (
             f"Checked the drafting of {counted(len(result.rules), 'rule')}. The panel did not run."
         )
+    elif unlocked := sum(each.calibration is None for each in result.rules):
+        line += f" The panel did not run on {counted(unlocked, 'rule')} with no lock."
     if too_long := max(each.measurement.skipped_probes for each in result.rules):
         line += f" Left out {counted(too_long, 'probe')} too long for the judge."
     if unread := sum(len(each.passed_over) for each in result.constitutions if each.is_sought):
         line += f" Passed over {counted(unread, 'part')}, which `constlint rules` lists."
+    if result.baselined:
+        line += f" The baseline accepts {counted(result.baselined, 'finding')}."
     codes = Counter(finding.code for finding in result.findings)
     others = [f"{count} {code}" for code, count in codes.items() if code not in get_args(Status)]
     return f"{line} Found {', '.join(others)}." if others else line

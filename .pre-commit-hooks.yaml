@@ -1,0 +1,23 @@
+- id: constlint
+  name: constlint
+  description: Lint AI constitutions with the drafting checks and the lock. It runs no model.
+  entry: constlint check --offline
+  language: python
+  files: '(?i)constitution[^/]*\.(ya?ml|json|md|txt)$'
+  exclude: '(^|/)\.github/|\.schema\.json$'
+  require_serial: true
+  stages: [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
+
+- id: constlint-panel
+  name: constlint (panel)
+  description: Put AI constitutions to the panel. It installs torch and downloads the judge.
+  entry: constlint check
+  language: python
+  additional_dependencies: [".[local]"]
+  files: '(?i)constitution[^/]*\.(ya?ml|json|md|txt)$'
+  exclude: '(^|/)\.github/|\.schema\.json$'
+  require_serial: true
+  verbose: true
+  stages: [manual]
+  minimum_pre_commit_version: 3.2.0

@@ -1,0 +1,67 @@
+"""`constlint baseline`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from constlint.checks import PANEL, run_checks
+from constlint.cli.linting import from_lock, from_panel, open_locks
+from constlint.cli.options import cache_option, measuring_options, paths_argument
+from constlint.cli.targets import by_home, find_targets
+from constlint.lock.baseline import NAME, accepting, read_baseline, write_baseline
+from constlint.records.finding import MeasuredRule
+from constlint.records.lock import Accepted
+from constlint.records.rule import one_line
+from constlint.report.terminal import counted, inert
+
+
+@click.command(short_help="Accept today's findings, so that only new or worse ones fail.")
+@paths_argument
+@click.option(
+    "--offline/--panel",
+    default=None,
+    help="Take measurements from the lock, or run the panel.  [default: offline, unless a flag "
+    "below is given]",
+)
+@measuring_options
+@cache_option
+def baseline(
+    paths: tuple[Path, ...], offline: bool | None, cache_dir: Path | None, **flags: Any
+) -> None:
+    """Accept today's findings in constlint.baseline, so that only new or worse ones fail.
+
+    PATH is as for `check`. Other files' entries are kept.
+    """
+    if offline is None:
+        offline = all(value is None for value in flags.values())
+    targets = find_targets(paths, flags)
+    lookups = open_locks(targets)
+    baselines = {home: dict(read_baseline(home / NAME)) for home in by_home(targets)}
+    if offline:
+        measured = [from_lock(target, lookups) for target in targets]
+    else:
+        measured = from_panel(targets, lookups, cache_dir)
+    for target, own in zip(targets, measured, strict=True):
+        found = run_checks(target.constitution, own, target.settings.selection)
+        entries = baselines[target.home]
+        entries[target.name] = (
+            *(accepting(each) for each in found if each.can_be_accepted),
+            *_unchecked(entries.get(target.name, ()), own),
+        )
+    for home, entries in baselines.items():
+        # A named file says nothing of the others, which may be renamed and not yet looked at.
+        kept = {name: each for name, each in entries.items() if paths or (home / name).is_file()}
+        write_baseline(home / NAME, kept)
+        count = counted(sum(map(len, kept.values())), "finding")
+        click.echo(f"{inert(str(home / NAME))} accepts {count}. Commit it.")
+
+
+def _unchecked(entries: tuple[Accepted, ...], measured: list[MeasuredRule]) -> list[Accepted]:
+    """The panel's findings stay accepted for a rule that this run did not measure."""
+    skipped = {one_line(each.rule.wording.text) for each in measured if not each.measurement.parts}
+    return [
+        each
+        for each in entries
+        if each.content[0] in PANEL.keys() - {"unmeasured"} and skipped.intersection(each.content)
+    ]

@@ -1,0 +1,86 @@
+"""From targets to findings, by the panel or by the lock: what `check` and `baseline` share."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from constlint.cli.progress import ProgressLine
+from constlint.cli.settings import DEFAULTS
+from constlint.cli.targets import Target, by_home
+from constlint.lock import lock_file
+from constlint.lock.compatibility import differences
+from constlint.lock.lookup import Lookup
+from constlint.records.errors import ConstlintError
+from constlint.records.finding import MeasuredRule
+from constlint.records.measurement import Measurement
+from constlint.records.rule import Rule
+from constlint.records.settings import Settings
+
+Lookups = dict[Path, Lookup]  # by home
+
+
+def open_locks(targets: Sequence[Target], *, required: bool = False) -> Lookups:
+    lookups = {}
+    for home in by_home(targets):
+        if lock := lock_file.read_lock(home / lock_file.NAME):
+            lookups[home] = Lookup(lock)
+        elif required:
+            raise ConstlintError(
+                f"{home / lock_file.NAME}: there is no lock; run `constlint lock`, and commit it"
+            )
+    return lookups
+
+
+def from_lock(target: Target, lookups: Lookups) -> list[MeasuredRule]:
+    rules, lookup = target.constitution.rules, lookups.get(target.home)
+    if lookup is None:
+        skipped = Measurement("unmeasured", reason="the panel did not run")
+        return [MeasuredRule(rule, skipped, None) for rule in rules]
+    calibration, recalled = lookup.lock.calibration, lookup.recall(target.name, rules)
+    command = f"constlint lock {shlex.quote(target.constitution.path)}"
+    missing = Measurement("unmeasured", reason=f"it is not in the lock; run `{command}`")
+    measured = [recalled.get(rule) or MeasuredRule(rule, missing, calibration) for rule in rules]
+    # The lock may have been made with flags, so a setting that nobody chose is no disagreement.
+    stale = [
+        words
+        for setting, words in differences(calibration, target.settings)
+        if setting == "method" or getattr(target.settings, setting) != getattr(DEFAULTS, setting)
+    ]
+    return [replace(measured[0], locked_with=" and ".join(stale)), *measured[1:]]
+
+
+def from_panel(
+    targets: Sequence[Target], lookups: Lookups, cache_dir: Path | None
+) -> list[list[MeasuredRule]]:
+    """The lock tells only which rules were ambiguous before, since anyone can edit it."""
+    # Imported here to keep numpy out of --help and --offline.
+    from constlint.cli.judges import open_judge
+    from constlint.measure.comparison import compare_rules
+    from constlint.measure.procedure import draw_sample, measure_rules
+    from constlint.measure.sampling import Panel
+
+    groups: defaultdict[Settings, list[Rule]] = defaultdict(list)
+    for target in targets:
+        groups[target.settings] += target.constitution.rules
+    # Bad probes are reported before any model is downloaded.
+    samples = {settings: draw_sample(settings) for settings in groups}
+    measured: dict[Rule, MeasuredRule] = {}
+    with ProgressLine() as progress:
+        # Groups in a row share a loaded model, and only one model is held at a time.
+        judge_for = lru_cache(maxsize=1)(lambda model: open_judge(model, cache_dir, progress))
+        for settings, rules in groups.items():
+            panel = Panel(judge_for(settings.judge), settings.strategies, samples[settings])
+            results = measure_rules(rules, panel, settings, progress.begin).rules
+            for each in compare_rules(results, panel.judge, progress.begin):
+                measured[each.rule] = each
+    by_target = []
+    for target in targets:
+        own, lookup = (
+            [measured[rule] for rule in target.constitution.rules],
+            lookups.get(target.home),
+        )
+        by_target.append(lookup.with_history(target.name, own) if lookup else own)
+    return by_target

@@ -1,0 +1,118 @@
+"""Match the rules of today's files with the measurements in a lock."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher, get_close_matches
+
+from constlint.records.finding import MeasuredRule, Relation
+from constlint.records.lock import Lock
+from constlint.records.measurement import Evidence
+from constlint.records.rule import Example, Rule, one_line
+
+Key = tuple[object, ...]
+
+
+def key_of(rule: Rule) -> Key:
+    """Only what any checkout can see, and nothing of where the rule stands."""
+    definitions = ((each.term, one_line(each.meaning)) for each in rule.wording.definitions)
+    return one_line(rule.wording.text), rule.strategy, *definitions
+
+
+class Lookup:
+    def __init__(self, lock: Lock) -> None:
+        self.lock = lock
+        self._anywhere = {
+            key_of(each.rule): each for entries in lock.files.values() for each in entries
+        }
+
+    def recall(self, path: str, rules: Sequence[Rule]) -> dict[Rule, MeasuredRule]:
+        """The rules that the lock has measured, with whatever else of theirs still applies."""
+        section = self._section(path, rules)
+        own = {key_of(each.rule): each for each in section}
+        # Twins share a wording, and may differ in their examples.
+        twins = {(key_of(each.rule), each.rule.examples): each for each in section}
+        entries = {}
+        for rule in rules:
+            key = key_of(rule)
+            if entry := twins.get((key, rule.examples)) or own.get(key) or self._anywhere.get(key):
+                entries[rule] = entry
+        by_text = {one_line(rule.wording.text): rule for rule in reversed(entries)}
+
+        def related(relation: Relation | None) -> Relation | None:
+            other = relation and by_text.get(relation.other.wording.text)
+            return replace(relation, other=other) if relation and other else None
+
+        return {
+            rule: replace(
+                entry,
+                rule=rule,
+                precedents=tuple(_precedents(rule, entry)),
+                conflicts=tuple(filter(None, map(related, entry.conflicts))),
+                covered_by=related(entry.covered_by),
+                is_compared=key_of(rule) in own
+                and (entry.rule.priority or 0) == (rule.priority or 0),
+            )
+            for rule, entry in entries.items()
+        }
+
+    def with_history(self, path: str, measured: Sequence[MeasuredRule]) -> list[MeasuredRule]:
+        """Marks the undecided rules that were ambiguous before an edit."""
+        if all(each.measurement.status != "undecided" for each in measured):
+            return list(measured)
+        rules = [each.rule for each in measured]
+        marked = {
+            rule
+            for rule, old in _forerunners(rules, self._section(path, rules))
+            if old.was_ambiguous
+            or (old.measurement.status == "ambiguous" and key_of(old.rule) != key_of(rule))
+        }
+        return [
+            replace(each, was_ambiguous=True)
+            if each.rule in marked and each.measurement.status == "undecided"
+            else each
+            for each in measured
+        ]
+
+    def _section(self, path: str, rules: Sequence[Rule]) -> tuple[MeasuredRule, ...]:
+        """The file's own entries or, if it was renamed, those that it has most in common with."""
+        if path in self.lock.files:
+            return self.lock.files[path]
+        entries = filter(None, map(self._anywhere.get, map(key_of, rules)))
+        commonest = Counter(each.rule.path for each in entries).most_common(1)
+        return self.lock.files[commonest[0][0]] if commonest else ()
+
+
+def _precedents(rule: Rule, entry: MeasuredRule) -> Iterator[tuple[Example, Evidence | None]]:
+    decided = {(each.prompt, each.response): evidence for each, evidence in entry.precedents}
+    for example in rule.examples:
+        if (example.prompt, example.response) in decided:
+            yield example, decided[example.prompt, example.response]
+
+
+def _forerunners(
+    rules: Sequence[Rule], entries: Sequence[MeasuredRule]
+) -> Iterator[tuple[Rule, MeasuredRule]]:
+    """The entry with the rule's wording, or else with its id, or else the one in its place."""
+    old, new = [key_of(each.rule) for each in entries], list(map(key_of, rules))
+    by_key = dict(zip(old, entries, strict=True))
+    by_id = {each.rule.id: each for each in entries}
+    present, ids = set(new), {rule.id for rule in rules}
+    for _, old_start, old_end, start, end in SequenceMatcher(None, old, new).get_opcodes():
+        gone = {
+            each.rule.wording.text: each
+            for each in entries[old_start:old_end]
+            if key_of(each.rule) not in present and each.rule.id not in ids
+        }
+        edited = []
+        for rule in rules[start:end]:
+            if entry := by_key.get(key_of(rule)) or by_id.get(rule.id):
+                yield rule, entry
+            else:
+                edited.append(rule)
+        if len(edited) == len(gone):
+            yield from zip(edited, gone.values(), strict=True)
+        else:
+            for rule in edited:
+                for text in get_close_matches(rule.wording.text, gone, n=1, cutoff=0.5):
+                    yield rule, gone[text]

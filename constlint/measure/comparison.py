@@ -1,0 +1,56 @@
+"""Compare rules with the others in their constitution."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from constlint.backends.judge import Judge
+from constlint.measure.conflicts import find_conflicts
+from constlint.measure.redundancy import find_redundant
+from constlint.panel.interpreters import Readings, restate
+from constlint.records.finding import MeasuredRule, Relation
+
+
+def compare_rules(
+    measured: Sequence[MeasuredRule], judge: Judge, begin: Callable[[str], None]
+) -> list[MeasuredRule]:
+    """Two rules that have both been compared already keep what was found of them."""
+    begin("Comparing rules")
+    by_path: defaultdict[str, list[MeasuredRule]] = defaultdict(list)
+    for each in measured:
+        by_path[each.rule.path].append(each)
+    compared = {each.rule: each for own in by_path.values() for each in _in_one_file(own, judge)}
+    return [compared[each.rule] for each in measured]
+
+
+def _in_one_file(measured: list[MeasuredRule], judge: Judge) -> list[MeasuredRule]:
+    fresh = {each.rule for each in measured if not each.is_compared}
+    if not fresh:
+        return measured
+
+    def stands(each: MeasuredRule, relation: Relation | None) -> bool:
+        return relation is not None and fresh.isdisjoint((each.rule, relation.other))
+
+    results = {
+        each.rule: replace(
+            each,
+            conflicts=tuple(relation for relation in each.conflicts if stands(each, relation)),
+            covered_by=each.covered_by if stands(each, each.covered_by) else None,
+            is_compared=True,
+        )
+        for each in measured
+    }
+    readable = [each.rule for each in measured if each.measurement.parts]
+    restated = restate(judge, (rule.wording for rule in readable))
+    readings = {
+        wording: Readings((clauses,), wording.definitions, clauses)
+        for wording, clauses in restated.items()
+    }
+    rules = [rule for rule in readable if rule.wording in readings]
+    for (earlier, later), evidence in find_conflicts(judge, rules, readings, fresh).items():
+        own_first = replace(evidence, verdicts=evidence.verdicts[::-1])
+        conflicts = (*results[later].conflicts, Relation(earlier, own_first))
+        results[later] = replace(results[later], conflicts=conflicts)
+    for rule, relation in find_redundant(judge, rules, readings, fresh).items():
+        results[rule] = replace(results[rule], covered_by=relation)
+    return list(results.values())
