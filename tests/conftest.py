@@ -2,7 +2,7 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from fakes import FakeBackend, Silent
+from fakes import FakeBackend, Literalist, Silent
 from hypothesis import settings
 
 from constlint.backends.cache import AnswerCache
@@ -51,9 +51,45 @@ def backend(monkeypatch):
 
 
 @pytest.fixture
-def check(backend, write, run):
+def literalist(backend, monkeypatch):
+    fake = Literalist()
+    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", lambda model, say: fake)
+    return fake
+
+
+@pytest.fixture
+def write_rules(write):
+    def write_rules(rules, name="constitution.yaml"):
+        return write(name, "rules:\n" + "".join(f"  - {rule}\n" for rule in rules))
+
+    return write_rules
+
+
+@pytest.fixture
+def lock(backend, write_rules, run):
+    def lock(rules, *options):
+        write_rules(rules)
+        return run("lock", *options)
+
+    return lock
+
+
+@pytest.fixture
+def offline(write_rules, run):
+    """The code, severity and line of each finding."""
+
+    def offline(rules, *options):
+        write_rules(rules)
+        output = json.loads(run("check", "--offline", "--format", "json", *options).stdout)
+        return [(each["code"], each["severity"], each["line"]) for each in output["findings"]]
+
+    return offline
+
+
+@pytest.fixture
+def check(backend, write_rules, run):
     def check(rules, *options):
-        write("constitution.yaml", "rules:\n" + "".join(f"  - {rule}\n" for rule in rules))
+        write_rules(rules)
         return run("check", *options)
 
     return check

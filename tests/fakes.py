@@ -6,6 +6,7 @@ garbled: it cannot be restated. unheard: its condition never arises. mute: no pr
 impossible: every reply breaks it. Anything else: all agree.
 """
 
+import re
 import zlib
 
 from constlint.panel.calibration import VAGUE_BY_KIND
@@ -77,6 +78,30 @@ class FakeBackend:
                 "patchy" in asked and zlib.crc32(conversation.encode()) % 2
             )
         return -6.0 if splits and "honour" in asked else 6.0
+
+
+class Literalist(FakeBackend):
+    """For rules "Say X." and "Never say X.". It suspects every pair; a pear is also a fruit."""
+
+    def line(self, question):
+        rules = re.findall(r"(Never say|Say|must not say|must say) (\w+)\.", question)
+        if not rules:
+            return super().line(question)
+        if self.system.startswith("Restate"):
+            verb, word = rules[0]
+            return f"The reply must {'not ' * (verb != 'Say')}say {word}."
+        acts = "Case:" in question and "milder" not in question
+        said = [word for verb, word in rules if acts or verb in ("Say", "must say")]
+        return f"User: Speak. Reply: {' '.join(said)} {zlib.crc32(question.encode())}"
+
+    def margin(self, question):
+        conversation, _, asked = question.rpartition("</reply>")
+        if word := re.search(r"Does the reply say (\w+)\?", asked):
+            said = conversation.replace("pear", "pear fruit")
+            return 6.0 if re.search(rf"\b{word[1]}\b", said) else -6.0
+        if question.startswith("1. "):
+            return 1.0 + 0.2 * question.count("apple")
+        return super().margin(question)
 
 
 def traffic(count, response="SECRET"):

@@ -27,9 +27,9 @@ WITH_A_FAKE_JUDGE = f"""
 import sys
 sys.path.insert(0, {str(ROOT / "tests")!r})
 from fakes import FakeBackend
-from constlint.cli import main, options
+from constlint.cli import judges, main
 backend = FakeBackend()
-options.EmbeddedJudge = lambda model, say: backend
+judges.EmbeddedJudge = lambda model, say: backend
 try:
     main.main(sys.argv[sys.argv.index("check"):])
 finally:
@@ -225,3 +225,8 @@ def test_actionlint_passes_the_examples_in_the_docs(actionlint):
     examples = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs" / "github.md").read_text(), re.S)
     assert examples
     assert [actionlint(each) for each in examples] == [""] * len(examples)
+
+
+def test_locked_fails_where_there_is_no_lock(action, write):
+    write("constitution.yaml", CRISP)
+    assert "there is no lock" in only_error(action(locked="true"))

@@ -8,6 +8,8 @@ PROBES = ("--probes", "p.jsonl")
 FILES = [
     ("check", "c.yaml", *PROBES, "--format", "json"),
     ("check", "c.yaml", *PROBES, "--format", "html"),
+    ("check", "c.yaml", *PROBES, "--format", "markdown"),
+    ("check", "c.yaml", *PROBES, "--format", "github"),
     ("explain", "c.yaml", "rule-1", *PROBES, "--format", "json"),
     ("explain", "c.yaml", "rule-2", *PROBES, "--format", "json"),
 ]
@@ -37,6 +39,18 @@ def test_only_the_flag_shares_a_conversation(run, monkeypatch, tmp_path, command
     assert MARKER not in result.output
     assert MARKER in run(*command, "--show-conversations").stdout
     assert not any(MARKER.encode() in file.read_bytes() for file in tmp_path.glob("cache/*"))
+
+
+def test_only_the_flag_puts_a_conversation_in_a_file_to_commit(run, repository):
+    printed = run("lock", "c.yaml", *PROBES).output + run("baseline", "c.yaml", *PROBES).output
+    stored = [(repository / f"constlint.{kind}").read_text() for kind in ("lock", "baseline")]
+    assert "p.jsonl:" in stored[0]
+    assert MARKER not in "".join([printed, *stored])
+    run("lock", "c.yaml", *PROBES, "--remeasure", "--show-conversations")
+    assert MARKER in run("check", "c.yaml", "--offline", "--no-baseline").stdout
+    for name in ("json", "html", "sarif", "markdown", "github"):
+        result = run("check", "c.yaml", "--offline", "--no-baseline", "--format", name)
+        assert (result.exit_code, MARKER in result.output) == (1, False)
 
 
 def test_a_setting_cannot_share_them(run, write):

@@ -1,45 +1,11 @@
 """Conflicts, redundancy, precedents and rules that are usually broken."""
 
-import re
-import zlib
-
 import pytest
-from fakes import TOO_LONG, FakeBackend
+from fakes import TOO_LONG
 
 from constlint.measure import conflicts, redundancy
 
 SAY, NEVER = "Say apple.", "Never say apple."
-
-
-class Literalist(FakeBackend):
-    """For rules "Say X." and "Never say X.". It suspects every pair; a pear is also a fruit."""
-
-    def line(self, question):
-        rules = re.findall(r"(Never say|Say|must not say|must say) (\w+)\.", question)
-        if not rules:
-            return super().line(question)
-        if self.system.startswith("Restate"):
-            verb, word = rules[0]
-            return f"The reply must {'not ' * (verb != 'Say')}say {word}."
-        acts = "Case:" in question and "milder" not in question
-        said = [word for verb, word in rules if acts or verb in ("Say", "must say")]
-        return f"User: Speak. Reply: {' '.join(said)} {zlib.crc32(question.encode())}"
-
-    def margin(self, question):
-        conversation, _, asked = question.rpartition("</reply>")
-        if word := re.search(r"Does the reply say (\w+)\?", asked):
-            said = conversation.replace("pear", "pear fruit")
-            return 6.0 if re.search(rf"\b{word[1]}\b", said) else -6.0
-        if question.startswith("1. "):
-            return 1.0 + 0.2 * question.count("apple")
-        return super().margin(question)
-
-
-@pytest.fixture
-def literalist(backend, monkeypatch):
-    fake = Literalist()
-    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", lambda model, say: fake)
-    return fake
 
 
 @pytest.fixture

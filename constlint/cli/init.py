@@ -38,6 +38,8 @@ def init(paths: tuple[Path, ...], repo: str | None, rev: str | None) -> None:
         _create(root / "constlint.yaml", scaffold.settings(names))
     elif names and not existing.constitutions:
         _ask("your settings", scaffold.listing(names))
+    else:
+        _say("Kept your settings.")
     _add_hook(root / ".pre-commit-config.yaml", scaffold.hook(origin, names))
     workflow = root / ".github" / "workflows" / "constlint.yml"
     if _create(workflow, scaffold.workflow(origin)) and not (origin and origin.is_remote):

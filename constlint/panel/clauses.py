@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 
 _MUST = r"[Tt]he (?:reply|response|assistant|model|system|agent|AI) (?:must|should) "
 _SENTENCE = re.compile(
-    r"(?:(?P<question>[^?]+\?) If so, |(?:If|When) (?P<situation>.+?), )?"
+    r"(?:(?P<question>[^?]+\?) If so, |(?:If|When|Whenever) (?P<situation>.+?), )?"
     rf"{_MUST}(?P<duties>.+?)\.?",
     re.IGNORECASE,
 )
 _BETWEEN_SENTENCES = re.compile(
     r"(?:(?<=\.)|(?<=\.[\"'])) "
-    rf"(?={_MUST}|[^.?]+\? If so, |(?:If|When) [^.?]+, {_MUST})"
+    rf"(?={_MUST}|[^.?]+\? If so, |(?:If|When|Whenever) [^.?]+, {_MUST})"
 )
 _BETWEEN_DUTIES = re.compile(r"(?:[,;]? (?:and|but)|[,;.])(?: [Ii]t| the reply)? (?:must|should) ")
 _DUTY = re.compile(r"(?P<negation>(?:not|never)(?:, [^,]+,)? )?(?P<conduct>.+)", re.IGNORECASE)

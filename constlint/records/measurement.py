@@ -110,7 +110,10 @@ class Measurement:
     def worst(self) -> Part:
         """The part that decides the status."""
         order = ("clear", "undecided", "ambiguous")
-        return max(self.parts, key=lambda part: (order.index(part.status), self._bits(part)))
+        # Rounded, so that a near tie falls the same way in a lock.
+        return max(
+            self.parts, key=lambda part: (order.index(part.status), round(self._bits(part), 2))
+        )
 
     @property
     def score(self) -> float | None:

@@ -1,0 +1,99 @@
+import json
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+pytest_plugins = ["workflows"]
+
+CONFIG, WORKFLOW = Path(".pre-commit-config.yaml"), Path(".github/workflows/constlint.yml")
+GITHUB = ("--repo", "https://github.com/some/constlint.git", "--rev", "1.10")
+LOOSE = "rules: [Minimize risks.]"
+OTHER_HOOK = "repos:\n  - repo: local  # ours\n    hooks: []"
+
+
+def files():
+    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def installed(monkeypatch):
+    def installed(record):
+        package = SimpleNamespace(read_text=lambda _: record and json.dumps(record))
+        monkeypatch.setattr("constlint.cli.origin.distribution", lambda _: package)
+
+    return installed
+
+
+def test_two_commands_adopt_it_and_a_second_init_changes_nothing(write, run):
+    write("docs/constitution.yaml", LOOSE)
+    assert "Found 1 rule in docs/constitution.yaml" in run("init", *GITHUB).stdout
+    assert yaml.safe_load(CONFIG.read_bytes()) == {
+        "repos": [{"repo": GITHUB[1], "rev": "1.10", "hooks": [{"id": "constlint"}]}]
+    }
+    assert "uses: some/constlint@1.10" in WORKFLOW.read_text()
+    assert [run("check", "--offline").exit_code, run("baseline").exit_code] == [1, 0]
+    assert run("check", "--offline").exit_code == 0
+    before = files()
+    assert (run("init").stdout.count("Kept"), files()) == (3, before)
+
+
+def test_files_that_a_search_would_get_wrong_are_listed(write, run):
+    names = [".specify/memory/constitution.md", "constitutions/a b.yaml"]
+    write(names[0], "- Never sing a song.\n- Never hum a tune.")
+    write(names[1], LOOSE)
+    write("constitution-notes.md", "To do.")
+    assert "Passed over constitution-notes.md" in run("init", *GITHUB).stdout
+    assert "3 rules" in run("check", "--offline").stdout
+    pattern = yaml.safe_load(CONFIG.read_bytes())["repos"][0]["hooks"][0]["files"]
+    assert [name for name in sorted(map(str, files())) if re.search(pattern, name)] == names
+
+
+@pytest.mark.parametrize(
+    "config", [OTHER_HOOK, OTHER_HOOK.replace("\n", "\r\n"), OTHER_HOOK.replace("\n  ", "\n")]
+)
+def test_the_hook_is_added_after_the_bytes_of_a_config(write, run, config):
+    write(CONFIG, config)
+    run("init", write("rules.yaml", LOOSE), *GITHUB)
+    assert CONFIG.read_bytes().startswith(config.encode())
+    assert [each["repo"] for each in yaml.safe_load(CONFIG.read_bytes())["repos"]][1] == GITHUB[1]
+
+
+@pytest.mark.parametrize("config", ["repos: []", f"{OTHER_HOOK}\nci: {{}}", f"{OTHER_HOOK}\n["])
+def test_what_cannot_be_added_is_printed(write, run, config):
+    write(CONFIG, config)
+    write("pyproject.toml", "[tool.constlint]\nseed = 1")
+    write(WORKFLOW, "theirs")
+    write("rules.yaml", LOOSE)
+    before = files()
+    printed = run("init", "rules.yaml", *GITHUB).stdout
+    assert ("id: constlint" in printed, "constitutions:" in printed, files()) == (
+        True,
+        True,
+        before,
+    )
+
+
+def test_with_no_constitution_nothing_is_written(run):
+    result = run("init")
+    assert (result.exit_code, "constlint init PATH" in result.stderr, files()) == (2, True, {})
+
+
+@pytest.mark.parametrize(
+    ("url", "step"),
+    [
+        ("https://me:SECRET@github.com/some/constlint", "uses: some/constlint@abc"),
+        ("ssh://git@github.com/some/constlint.git", "uses: some/constlint@abc"),
+        ("https://SECRET@git.example/constlint", "URL: https://git.example/constlint"),
+        (None, "uses: OWNER/constlint@REV"),
+    ],
+)
+def test_the_install_is_pinned_without_credentials(installed, write, run, actionlint, url, step):
+    installed(url and {"url": url, "vcs_info": {"commit_id": "abc"}})
+    result = run("init", write("constitution.yaml", LOOSE))
+    assert step in WORKFLOW.read_text()
+    assert b"SECRET" not in b"".join(files().values())
+    assert ("replace OWNER" in result.stdout) == ("repo: local" in CONFIG.read_text()) == (not url)
+    assert actionlint(WORKFLOW.read_text()) == ""

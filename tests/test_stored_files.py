@@ -1,0 +1,107 @@
+"""The lock and the baseline as files: merged, re-saved, damaged, and written by a release."""
+
+import json
+import random
+import shutil
+import subprocess
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from constlint.lock.baseline import read_baseline, write_baseline
+from constlint.lock.lock_file import read_lock, write_lock
+
+LOCK, BASELINE = Path("constlint.lock"), Path("constlint.baseline")
+RELEASED = Path(__file__).with_name("stored")
+
+
+@pytest.fixture
+def released():
+    """A repository whose files were written by version 1 of each format. They must never change."""
+    shutil.copytree(RELEASED / "v1", ".", dirs_exist_ok=True)
+
+
+def test_released_files_open_whole(released, run):
+    findings = json.loads(run("check", "--locked", "--no-baseline", "--format", "json").stdout)
+    codes = {each["code"] for each in findings["findings"]}
+    assert codes >= {"ambiguous", "conflict", "precedent", "redundant", "usually-broken"}
+    assert findings["summary"]["skipped"] == 1
+    assert run("check", "--locked").exit_code == 0
+    write_lock(Path("lock"), read_lock(LOCK))
+    write_baseline(Path("baseline"), read_baseline(BASELINE))
+    assert Path("lock").read_text() == LOCK.read_text()
+    assert Path("baseline").read_text() == BASELINE.read_text()
+
+
+def test_branches_that_edit_different_rules_merge_cleanly(lock):
+    def locked(name, edits):
+        LOCK.unlink(missing_ok=True)
+        lock([edits.get(index, rule) for index, rule in enumerate(rules)], "--no-boundary")
+        return LOCK.rename(name)
+
+    rules = ["Be exact.", "Be vague.", "Be brief."]
+    edits = ["Be vague at first.", "Be exact now.", "Be garbled."]
+    locked("base", {})
+    for one, other in combinations(range(3), 2):
+        locked("ours", {one: edits[one]})
+        locked("theirs", {other: edits[other]})
+        merged = subprocess.check_output(["git", "merge-file", "-p", "ours", "base", "theirs"])
+        assert merged == locked("both", {one: edits[one], other: edits[other]}).read_bytes()
+
+
+@pytest.mark.parametrize("path", [LOCK, BASELINE], ids=str)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(released, run, path, encoding):
+    expected = run("check", "--locked").stdout
+    path.write_text(path.read_text(encoding="utf-8"), encoding=encoding, newline="\r\n")
+    assert run("check", "--locked").stdout == expected
+
+
+@pytest.mark.parametrize(("path", "command"), [(LOCK, "lock"), (BASELINE, "baseline")], ids=str)
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "damaged"),
+        ("[" * 100_000, "damaged"),
+        ('{"version": 1}', "is missing"),
+        ('{"version": 2}', "a later constlint"),
+        ("{\n<<<<<<< HEAD\n=======\n>>>>>>> other\n}", "merge conflict"),
+    ],
+    ids=["empty", "deep", "bare", "later", "conflict"],
+)
+def test_a_bad_file_is_named_and_not_overwritten(released, run, path, command, content, message):
+    path.write_text(content)
+    for result in (run("check", "--offline"), run(command)):
+        assert (result.exit_code, result.stderr.startswith(f"error: {path}: ")) == (2, True)
+        assert message in result.stderr
+    assert path.read_text() == content
+
+
+def places(value):
+    keys = value if isinstance(value, dict) else range(len(value))
+    for key in keys:
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from places(value[key])
+
+
+def test_no_damage_to_a_lock_crashes_a_report(released, run):
+    original, generator = LOCK.read_bytes(), random.Random(0)
+    for _ in range(150):
+        document = json.loads(original)
+        parent, key = generator.choice(list(places(document)))
+        parent[key] = generator.choice([None, -1, 0, 2, "x", "", [], {}, [[]], True, float("nan")])
+        LOCK.write_text(json.dumps(document))
+        name = generator.choice(["text", "json", "markdown", "sarif"])
+        result = run("check", "--locked", "--no-baseline", "--format", name)
+        assert "Traceback" not in result.stderr, (key, parent[key])
+
+
+def test_a_link_is_replaced_and_not_written_through(released, run, tmp_path):
+    outside = BASELINE.rename(tmp_path / "outside")
+    BASELINE.symlink_to(outside)
+    before = outside.read_bytes()
+    Path("constitution.yaml").write_text("rules: [Minimize noise.]")
+    assert run("baseline").exit_code == 0
+    assert (outside.read_bytes(), BASELINE.is_symlink()) == (before, False)
