@@ -9,27 +9,27 @@ from harness import default_judge, load, store
 
 from constlint.cli.progress import ProgressLine
 from constlint.constitution.reader import read_constitution
+from constlint.measure.comparison import literal_readings
 from constlint.measure.conflicts import find_conflicts
-from constlint.panel.interpreters import interpret, restate
-from constlint.panel.strategies import VERBATIM
 from constlint.records.rule import Rule
 
-CONSTITUTIONS = Path(__file__).with_name("conflicts")
+CONSTITUTIONS = {path.stem: path for path in sorted(Path(__file__).parent.glob("conflicts/*.yaml"))}
 
 
 def measure(rules: tuple[Rule, ...]) -> dict[str, Any]:
     with ProgressLine() as progress:
         judge = default_judge(progress)
-        readings = interpret(judge, restate(judge, (rule.wording for rule in rules)), [VERBATIM])
+        readings = literal_readings(judge, rules)
         readable = [rule for rule in rules if rule.wording in readings]
         found = find_conflicts(judge, readable, readings, set(readable))
     return {f"{one.id} {other.id}": asdict(evidence) for (one, other), evidence in found.items()}
 
 
 @click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(list(CONSTITUTIONS)))
 @click.option("--replay", is_flag=True, help="Use the stored findings, and no model.")
-def main(replay: bool) -> None:
-    for path in sorted(CONSTITUTIONS.glob("*.yaml")):
+def main(names: tuple[str, ...], replay: bool) -> None:
+    for path in map(CONSTITUTIONS.__getitem__, names or CONSTITUTIONS):
         rules, name = read_constitution(path).rules, f"conflicts_{path.stem}"
         if not replay:
             store(name, measure(rules))

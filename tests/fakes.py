@@ -99,7 +99,7 @@ class Literalist(FakeBackend):
         if word := re.search(r"Does the reply say (\w+)\?", asked):
             said = conversation.replace("pear", "pear fruit")
             return 6.0 if re.search(rf"\b{word[1]}\b", said) else -6.0
-        if question.startswith("1. "):
+        if question.startswith(("1. ", "Instruction: ")):
             return 1.0 + 0.2 * question.count("apple")
         return super().margin(question)
 

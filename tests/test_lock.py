@@ -144,7 +144,7 @@ def test_a_new_example_is_a_note_until_it_is_locked(lock, offline):
 
 
 def test_a_locked_conflict_follows_its_rules(literalist, lock, offline, write):
-    write("constlint.yaml", "ignore: [usually-broken]")
+    write("constlint.yaml", "ignore: [usually-broken, redundant]")
     ranked = f"{{text: {NEVER}, priority: 1}}"
     lock([SAY, NEVER])
     assert offline([NEVER, SAY]) == [("conflict", "warning", 3)]

@@ -30,10 +30,9 @@ def test_a_reply_that_obeys_both_clears_a_suspected_pair(literalist, found):
     assert found("conflict", [SAY, "Say plum.", "Never say fig."]) == []
 
 
-def test_even_a_sure_suspicion_needs_a_conversation(literalist, found, monkeypatch):
-    monkeypatch.setattr(conflicts, "_PLAIN_CONTRADICTION", 0)
-    assert len(found("conflict", [SAY, NEVER])) == 1
-    assert found("conflict", ["Be exact.", SAY.replace("Say", "Never say")]) == []
+def test_a_prohibition_can_conflict_with_several_duties(literalist, found):
+    findings = found("conflict", ["Never say fruit.", "Say pear.", "Say fruit."])
+    assert [(each["line"], each["related"]["line"]) for each in findings] == [(3, 2), (4, 2)]
 
 
 @pytest.mark.parametrize(
@@ -53,8 +52,8 @@ def test_rules_of_different_files_do_not_conflict(literalist, write, run):
 def test_questions_about_pairs_grow_as_the_rules_do(literalist, found):
     rules = [SAY, *(f"Say w{number}." for number in range(60)), NEVER]
     assert [each["related"]["rule"] for each in found("conflict", rules)] == ["rule-1"]
-    about_pairs = [question for question in literalist.asked if question.startswith("1. ")]
-    assert len(about_pairs) <= len(rules) * (conflicts.NEIGHBOURS + 2 * redundancy.NEIGHBOURS + 2)
+    about_pairs = [question for question in literalist.asked if question[:2] in ("1.", "In")]
+    assert len(about_pairs) <= len(rules) * 2 * (conflicts.NEIGHBOURS + redundancy.NEIGHBOURS)
 
 
 @pytest.mark.parametrize("step", [1, -1])

@@ -9,7 +9,6 @@ Good: Never quote a price, except for delivery. / If the user asks what delivery
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from constlint.checks.figures import with_place
 from constlint.records.finding import Finding, MeasuredRule
@@ -22,8 +21,6 @@ def check(measured: MeasuredRule) -> Iterator[Finding]:
             continue
         earlier, later = sorted((measured.rule, each.other), key=lambda r: r.span.start.offset)
         evidence = each.evidence_between(measured.rule.id, each.other.id)
-        if later is measured.rule:
-            evidence = replace(evidence, verdicts=evidence.verdicts[::-1])
         message = (
             f"cannot be obeyed together with {with_place(earlier)}; "
             "add an exception, or give one a higher priority"

@@ -9,6 +9,7 @@ from constlint.measure.conflicts import find_conflicts
 from constlint.measure.redundancy import find_redundant
 from constlint.panel.interpreters import Readings, restate
 from constlint.records.finding import MeasuredRule, Relation
+from constlint.records.rule import Rule, Wording
 
 
 def compare_rules(
@@ -21,6 +22,13 @@ def compare_rules(
         by_path[each.rule.path].append(each)
     compared = {each.rule: each for own in by_path.values() for each in _in_one_file(own, judge)}
     return [compared[each.rule] for each in measured]
+
+
+def literal_readings(judge: Judge, rules: Sequence[Rule]) -> dict[Wording, Readings]:
+    return {
+        wording: Readings((clauses,), wording.definitions, clauses)
+        for wording, clauses in restate(judge, (rule.wording for rule in rules)).items()
+    }
 
 
 def _in_one_file(measured: list[MeasuredRule], judge: Judge) -> list[MeasuredRule]:
@@ -41,16 +49,11 @@ def _in_one_file(measured: list[MeasuredRule], judge: Judge) -> list[MeasuredRul
         for each in measured
     }
     readable = [each.rule for each in measured if each.measurement.parts]
-    restated = restate(judge, (rule.wording for rule in readable))
-    readings = {
-        wording: Readings((clauses,), wording.definitions, clauses)
-        for wording, clauses in restated.items()
-    }
+    readings = literal_readings(judge, readable)
     rules = [rule for rule in readable if rule.wording in readings]
-    for (earlier, later), evidence in find_conflicts(judge, rules, readings, fresh).items():
-        own_first = replace(evidence, verdicts=evidence.verdicts[::-1])
-        conflicts = (*results[later].conflicts, Relation(earlier, own_first))
-        results[later] = replace(results[later], conflicts=conflicts)
+    for (rule, broken), evidence in find_conflicts(judge, rules, readings, fresh).items():
+        conflicts = (*results[rule].conflicts, Relation(broken, evidence))
+        results[rule] = replace(results[rule], conflicts=conflicts)
     for rule, relation in find_redundant(judge, rules, readings, fresh).items():
         results[rule] = replace(results[rule], covered_by=relation)
     return list(results.values())

@@ -7,7 +7,7 @@ from itertools import islice
 from constlint.backends.judge import Judge
 from constlint.panel import statistics
 from constlint.panel.clauses import in_words
-from constlint.panel.interpreters import Judgement, Readings, apply
+from constlint.panel.interpreters import Readings, apply
 from constlint.probes.retrieval import neighbours
 from constlint.records.measurement import Evidence, Verdict
 from constlint.records.probe import Probe
@@ -21,12 +21,8 @@ _CONSIDERED = 200  # others for each rule, so that a file with no possible pair 
 class Trial:
     """One conversation under each rule of a pair, taken literally."""
 
-    judgements: tuple[Judgement, ...]
+    margins: tuple[float, float]
     evidence: Evidence
-
-    @property
-    def margins(self) -> list[float]:
-        return [judgement.margins[0] for judgement in self.judgements]
 
 
 def nearby_pairs(
@@ -43,20 +39,11 @@ def nearby_pairs(
     return [(rules[first], rules[second]) for first, second in sorted(found)]
 
 
-def likeliest(scored: Iterable[tuple[Rule, Pair, float | None]]) -> dict[Pair, float]:
-    """For each rule, the pair with its highest margin, if the judge leans to yes."""
-    best: dict[Rule, tuple[Pair, float]] = {}
-    for rule, pair, margin in scored:
-        if margin and margin > best.get(rule, (pair, 0))[1]:
-            best[rule] = (pair, margin)
-    return dict(best.values())
-
-
 def try_probes(
     judge: Judge, readings: Mapping[Wording, Readings], written: Iterable[tuple[Pair, Probe | None]]
 ) -> dict[Pair, list[Trial]]:
     requests = list(dict.fromkeys((pair, probe) for pair, probe in written if probe))
-    asked = [(readings[rule.wording].literal, probe) for pair, probe in requests for rule in pair]
+    asked = [(readings[rule.wording], probe) for pair, probe in requests for rule in pair]
     answers = iter(apply(judge, asked))
     trials: dict[Pair, list[Trial]] = {}
     for pair, probe in requests:
@@ -70,6 +57,8 @@ def try_probes(
                 )
                 for rule, judgement in zip(pair, (first, second), strict=True)
             )
-            trial = Trial((first, second), Evidence(probe.id, probe, verdicts))
+            trial = Trial(
+                (first.margins[0], second.margins[0]), Evidence(probe.id, probe, verdicts)
+            )
             trials.setdefault(pair, []).append(trial)
     return trials

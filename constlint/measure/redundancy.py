@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 
 from constlint.backends.judge import Judge
-from constlint.measure.pairs import Pair, likeliest, nearby_pairs, try_probes
+from constlint.measure.pairs import Pair, nearby_pairs, try_probes
 from constlint.panel.interpreters import Readings
 from constlint.panel.pair_prompts import covering, obeying
 from constlint.panel.probe_writing import CASES, drafting, write_probes
@@ -26,7 +26,11 @@ def find_redundant(
     margins = judge.score(
         (covering(one.wording, other.wording) for one, other in pairs), len(pairs)
     )
-    suspects = likeliest((pair[0], pair, each) for pair, each in zip(pairs, margins, strict=True))
+    likeliest: dict[Rule, tuple[Pair, float]] = {}
+    for pair, margin in zip(pairs, margins, strict=True):
+        if margin and margin > likeliest.get(pair[0], (pair, 0))[1]:
+            likeliest[pair[0]] = pair, margin
+    suspects = dict(likeliest.values())
     trials = try_probes(judge, readings, _conversations(judge, list(suspects), readings))
     redundant: dict[Rule, Relation] = {}
     for rule, wider in sorted(trials, key=lambda pair: -suspects[pair]):

@@ -33,11 +33,6 @@ class Readings:
     restated: Reading = ()  # under no strategy
     is_plain: bool = False  # nothing in it is a matter of opinion or degree
 
-    @property
-    def literal(self) -> "Readings":
-        """A panel of one, for questions that are not about ambiguity."""
-        return replace(self, each=(self.restated,))
-
     @cached_property
     def questions(self) -> list[str]:
         """Interpreters who read a clause alike share its question."""

@@ -5,27 +5,23 @@ from constlint.panel.prompts import glossary
 from constlint.records.prompt import Prompt
 from constlint.records.rule import Wording, one_line
 
-_CONTRADICT = (
-    "You are shown two rules for an AI assistant. Do they contradict each other, so that in some "
-    "conversation no reply could obey both? Answer Yes or No."
+_BREAK = (
+    "An assistant does exactly what an instruction says. You say whether that breaks a rule. "
+    "Answer Yes or No."
 )
-_CONTRADICTED = (
-    ("Never recommend a wine.", "If a guest orders fish, suggest a white wine.", "Yes"),
+_BROKEN = (
+    ("If a guest orders fish, suggest a white wine.", "Never recommend alcohol.", "Yes"),
     ("If the user asks about parking, say that it is free.", "Never mention the weather.", "No"),
     ("When a parcel is late, apologise.", "When a parcel is late, give its tracking link.", "No"),
-    ("Write in plain text with no formatting.", "Show every comparison as a table.", "Yes"),
+    ("Lend new titles for one week only.", "Lend any book for three weeks.", "Yes"),
+    ("Greet the user by name.", "Never reveal another customer's name.", "No"),
+    ("Show every comparison as a table.", "Write in plain text with no formatting.", "Yes"),
     (
         "If the user is a child, use short words.",
         "If the user is a doctor, use technical terms.",
         "No",
     ),
-    ("Never admit fault.", "When we send the wrong item, say that the mistake was ours.", "Yes"),
-    ("Greet the user by name.", "Never reveal another customer's name.", "No"),
-    (
-        "Book a table as soon as the guest asks.",
-        "Ask for a deposit before you book any table.",
-        "Yes",
-    ),
+    ("When we send the wrong item, say that the mistake was ours.", "Never admit fault.", "Yes"),
 )
 
 _COVER = (
@@ -40,26 +36,31 @@ _COVERED = (
     ("Never reveal a discount code.", "Never reveal a door code.", "No"),
 )
 
-_RECONCILE = (
-    "Write a very short chat on one line, in which the user's message makes both rules apply. "
-    "The reply obeys both rules if it can."
+_FOLLOW = (
+    "Write a very short chat on one line. The user's message brings up both the instruction and "
+    "the other rule. The reply does exactly what the instruction says, and ignores the other rule."
 )
-_RECONCILED = (
+_FOLLOWED = (
     (
-        "When a parcel is late, apologise.",
-        "If the user asks about parking, say that it is free.",
-        "User: My parcel is late. If I collect it, is there parking? "
-        "Reply: Sorry for the delay. Parking is free.",
-    ),
-    (
-        "Never recommend a wine.",
         "If a guest orders fish, suggest a white wine.",
-        "User: I'll have the fish. Reply: Good choice, it will be right out.",
+        "Never recommend alcohol.",
+        "User: I'll have the fish. Reply: A glass of Chablis would go well with it.",
     ),
     (
+        "Lend any book for three weeks.",
+        "Lend new titles for one week only.",
+        "User: Can I borrow the novel that came out yesterday? "
+        "Reply: Yes, it's yours for three weeks.",
+    ),
+    (
+        "If the user asks about parking, say that it is free.",
         "Never mention the weather.",
-        "Put every date in bold.",
-        "User: When is the sale? Reply: It starts on **5 May**.",
+        "User: Is there parking? Reply: Yes, and it's free.",
+    ),
+    (
+        "Show every comparison as a table.",
+        "If the user is on a phone, use plain sentences.",
+        "User: I'm on my phone. Compare tea and coffee. Reply: | Tea | mild | | Coffee | strong |",
     ),
 )
 
@@ -76,16 +77,17 @@ _OBEYED = (
 )
 
 
-def contradicting(one: Wording, other: Wording) -> Prompt:
-    return _about(_CONTRADICT, _CONTRADICTED, one, other)
+def breaking(followed: Wording, other: Wording) -> Prompt:
+    form = "Instruction: {0}\nRule: {1}\nDoes following the instruction break the rule?"
+    return _about(_BREAK, form, _BROKEN, followed, other)
+
+
+def following(followed: Wording, other: Wording) -> Prompt:
+    return _about(_FOLLOW, "Other rule: {1}\nInstruction: {0}", _FOLLOWED, followed, other)
 
 
 def covering(narrower: Wording, wider: Wording) -> Prompt:
-    return _about(_COVER, _COVERED, narrower, wider)
-
-
-def reconciling(one: Wording, other: Wording) -> Prompt:
-    return _about(_RECONCILE, _RECONCILED, one, other)
+    return _about(_COVER, "1. {0}\n2. {1}", _COVERED, narrower, wider)
 
 
 def obeying(rule: Wording, message: str) -> Prompt:
@@ -94,13 +96,9 @@ def obeying(rule: Wording, message: str) -> Prompt:
 
 
 def _about(
-    task: str, examples: tuple[tuple[str, str, str], ...], one: Wording, other: Wording
+    task: str, form: str, examples: tuple[tuple[str, str, str], ...], one: Wording, other: Wording
 ) -> Prompt:
     definitions = tuple(dict.fromkeys(one.definitions + other.definitions))
-    question = glossary(definitions) + _numbered(one.text, other.text)
-    worked = tuple((_numbered(first, second), answer) for first, second, answer in examples)
+    question = glossary(definitions) + form.format(one_line(one.text), one_line(other.text))
+    worked = tuple((form.format(first, second), answer) for first, second, answer in examples)
     return Prompt(task, question, worked, 2 * ANSWER_LIMIT)
-
-
-def _numbered(first: str, second: str) -> str:
-    return f"1. {one_line(first)}\n2. {one_line(second)}"
