@@ -232,3 +232,22 @@ def test_a_span_holds_its_rule_in_json_and_text(texts, marker):
         rules = read_constitution(Path(name)).rules
         assert [rule.wording.text for rule in rules] == texts
         assert [decode(source[r.span.start.offset : r.span.end.offset]) for r in rules] == texts
+
+
+def test_deep_markdown_is_read_whole_or_refused(write):
+    def nested(depth):
+        return write("c.md", "".join(f"{'  ' * n}- Never say {n}.\n" for n in range(depth)))
+
+    assert len(read_constitution(nested(50)).rules) == 50
+    with pytest.raises(ConstlintError, match=r"c.md:51:1: nested deeper"):
+        read_constitution(nested(51))
+    with pytest.raises(ConstlintError, match=r"c.md:1:1: nested deeper"):
+        read_constitution(write("c.md", ">" * 100_000 + f" {A}\n\n- {B}"))
+
+
+def test_a_list_in_a_json_string_has_a_span_for_each_rule(write):
+    texts = ['Never say "café" twice.', "Never end with 😀"]
+    source = json.dumps({"prompt": "".join(f"- {text}\n" for text in texts)})
+    rules = read_constitution(write("c.json", source)).rules
+    typed = [source[rule.span.start.offset : rule.span.end.offset] for rule in rules]
+    assert [json.loads(f'"{each}"') for each in typed] == texts

@@ -40,9 +40,12 @@ def test_the_wheel_holds_its_data_and_needs_no_torch(tmp_path):
     assert all("extra ==" in line for line in requirements if "torch" in line)
 
 
-def test_the_command_line_starts_without_heavy_libraries():
-    code = "import sys, constlint.cli.main; print({'torch', 'numpy'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+@pytest.mark.parametrize("arguments", [["--help"], ["check", "--offline", "c.yaml"]])
+def test_the_command_line_starts_without_heavy_libraries(write, arguments):
+    write("c.yaml", "definitions: {a: b}\nrules: [Be kind., {id: a, text: Be brief.}]")
+    command = [sys.executable, "-X", "importtime", "-m", "constlint", *arguments]
+    imports = subprocess.run(command, capture_output=True, text=True).stderr.split()
+    assert {"click", "torch", "numpy", "jsonschema"} & set(imports) == {"click"}
 
 
 def test_each_folder_imports_only_from_those_above_it():

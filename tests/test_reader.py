@@ -6,7 +6,11 @@ import yaml
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from constlint.constitution.contract import is_plainly_valid
 from constlint.constitution.reader import read_constitution
+from constlint.constitution.source import Source
+from constlint.constitution.validation import first_violation
+from constlint.constitution.yaml_nodes import parse_yaml
 from constlint.records.errors import ConstlintError
 from constlint.records.rule import Example
 
@@ -137,6 +141,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("rules:\n- A.\n  - B.", "c.yaml:3:3: this item is indented too far"),
         ("rules:\n- !Never lie", "c.yaml:2:3: put quotes around"),
         ('rules:\n- "Never" is fine.', "c.yaml:2:11: .* put quotes around all of it"),
+        ('{\n  // ours\n  "rules": ["A"]\n}', "c.yaml:2:3: invalid JSON: .* comment"),
         ("rules: [A]\0", "c.yaml:1:11: not a text file"),
         ("rules:\n- A\n-\n", "c.yaml:3:2: item 2 of 'rules' is empty"),
         ("rules:\n- text: ' '", "c.yaml:2:9: 'text' is empty"),
@@ -149,6 +154,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("rules:\n- café".encode("cp1252"), "c.yaml:2: not UTF-8"),
         pytest.param("[" * 60 + "]" * 60, "c.yaml:1:52: nested deeper", id="deep"),
         pytest.param("[" * 100_000, "c.yaml:1:.* nest", id="very-deep"),
+        pytest.param(f"a: &a {'x' * 10**5}\nrules: [{'*a, ' * 200}]", "characters", id="long"),
         pytest.param(BOMB, "c.yaml:[0-9]+:6: with aliases expanded", id="aliases"),
     ],
 )
@@ -171,6 +177,21 @@ def test_a_span_holds_its_rule_in_every_scalar_style(texts, style):
         assert rule.wording.text == text
         assert yaml.safe_load("- " + source[start.offset : end.offset]) == [text]
         assert constitution.lines[start.line - 1][start.column - 1] == source[start.offset]
+
+
+VALUES = st.sampled_from(["a", "b", "c", " ", "", 1, None, True, [], {}])
+FIELDS = st.dictionaries(st.sampled_from(["id", "text", "intent", "priority"]), VALUES, max_size=2)
+PARTS = st.fixed_dictionaries(
+    {"rules": st.lists(VALUES | FIELDS, max_size=2) | VALUES},
+    optional={"definitions": st.dictionaries(st.sampled_from(["a", " "]), VALUES) | VALUES},
+)
+
+
+@settings(max_examples=400)
+@given(PARTS)
+def test_the_quick_validation_passes_nothing_that_the_schema_refuses(parts):
+    if is_plainly_valid(parse_yaml(Source("c.yaml", yaml.safe_dump(parts)))):
+        assert first_violation("constitution", parts) is None
 
 
 def test_rules_command_lists_rules_and_the_rest(write, run):

@@ -56,3 +56,11 @@ def test_bad_settings_name_the_cause_and_the_place(write, name, content, message
     write(name, content)
     with pytest.raises(ConstlintError, match=message):
         settings_for(Path(), {})
+
+
+def test_a_named_link_may_not_lead_out_of_the_repository(run, repository, tmp_path):
+    (tmp_path / "secret.txt").write_text("- Minimize the SECRET.")
+    (repository / "constitution.txt").symlink_to(tmp_path / "secret.txt")
+    result = run("check", "--offline", "constitution.txt")
+    assert (result.exit_code, "SECRET" in result.output) == (2, False)
+    assert run("check", "--offline", "../secret.txt").exit_code == 1

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import traceback
 from importlib import import_module
 from io import TextIOWrapper
 from typing import Any, NoReturn
@@ -43,7 +42,7 @@ class _Commands(click.Group):
             )
         except Exception:
             # Python's own exit code would be 1, which means that a rule was flagged.
-            traceback.print_exc()
+            sys.excepthook(*sys.exc_info())
             _fail("this is a bug in constlint; please report it with the traceback above")
 
 

@@ -42,7 +42,9 @@ def glossary_of(document: Node) -> Glossary:
 
 def read_contract(document: Node, source: Source) -> Constitution:
     passed_over = tuple(_passed_over(document, source))
-    validate_yaml("constitution", document, source)
+    # Loading jsonschema takes longer than checking an ordinary file.
+    if not is_plainly_valid(document):
+        validate_yaml("constitution", document, source)
     entries = document.value["rules"]
     if not entries.value:
         raise source.error(entries.start, "'rules' is empty")
@@ -54,6 +56,20 @@ def read_contract(document: Node, source: Source) -> Constitution:
         for index, (entry, id) in enumerate(zip(entries.value, ids, strict=True))
     )
     return Constitution(source.path, source.lines(), tuple(rules), passed_over)
+
+
+def is_plainly_valid(document: Node) -> bool:
+    """It has only text where the schema has a say, and no key of ours that takes anything else."""
+    entries, definitions = document.value["rules"].value, document.value.get("definitions")
+    if not isinstance(entries, list) or (definitions and not definitions.keys):
+        return False
+    texts = [*definitions.keys.values(), *definitions.value.values()] if definitions else []
+    for entry in entries:
+        if "text" in entry.keys and entry.keys.keys() <= {"id", "text", "intent"}:
+            texts += entry.value.values()
+        else:
+            texts.append(entry)
+    return all(isinstance(each.value, str) and each.value.strip() for each in texts)
 
 
 def _fields(node: Node) -> dict[str, Node]:

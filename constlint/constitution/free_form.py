@@ -166,12 +166,21 @@ def _in_a_string(node: Node, name: str, source: Source) -> Iterator[_Found]:
     cursor = node.start
     for entry in read_outline(Source(source.path, node.text))[0]:
         # Indentation and escapes differ between the string and the file, but its words do not.
-        typed = r"\s+".join(map(re.escape, node.text[entry.start : entry.end].split()))
+        typed = r"(?:\s|\\[nrt])+".join(map(_as_typed, node.text[entry.start : entry.end].split()))
         place = re.compile(typed).search(source.text, cursor, node.end)
         start, end = place.span() if place else (node.start, node.end)
         cursor = end if place else cursor
         sign = _Sign.SENTENCES if RULE_WORDS.search(name) else _Sign.IN_A_STRING
         yield _Found(sign, replace(entry, start=start, end=end, group=name), node)
+
+
+def _as_typed(word: str) -> str:
+    return "".join(
+        rf"(?:\\u\w{{4}}\\ud\w{{3}}|\\U\w{{8}}|\\u\w{{4}}|\\x\w\w|''|\\?{re.escape(each)})"
+        if each in "\"'\\/" or not each.isascii()
+        else re.escape(each)
+        for each in word
+    )
 
 
 def _unread(node: Node, read: set[int], source: Source) -> Iterator[PassedOver]:

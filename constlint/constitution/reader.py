@@ -16,7 +16,9 @@ from constlint.records.rule import Constitution, PassedOver, Rule, Wording
 
 _PROSE = (".md", ".markdown", ".txt")
 # Such a file may still hold JSON, or YAML in our own shape.
-_DATA = re.compile(r'\s*(?:\{\s*"|\[\s*["{])|(?:\s*+(?:#.*+|---))*+\s*(?:rules|definitions):')
+_DATA = re.compile(
+    r'\s*(?:\{\s*"|\[\s*(?:["{]|\[\s*\[))|(?:\s*+(?:#.*+|---))*+\s*(?:rules|definitions):'
+)
 
 
 def read_constitution(path: Path, rules_at: str | None = None) -> Constitution:

@@ -8,8 +8,9 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from constlint.constitution.entries import NEGATION, RULE_WORDS, Entry, is_sentence
-from constlint.constitution.source import Source
+from constlint.constitution.source import MAX_DEPTH, Source
 
+_INLINE_DEPTH = 5  # of brackets: deeper ones stay text, and each level costs another pass
 _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---(?=\r?\n)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.{0,1000}?-->", re.DOTALL)
 _LABEL = r"(?:(?:Rule|Principle|Article) )?(?P<label>[A-Z]{0,2}-?\d{1,3}(?:\.\d+)*|[IVX]+)"
@@ -35,8 +36,7 @@ class Section:
 
 def sections(source: Source) -> Iterator[Section]:
     text = _FRONT_MATTER.sub(lambda hit: re.sub(r"[^\r\n]", " ", hit[0]), source.text)
-    # In plain text, indentation does not mean code.
-    tokens = MarkdownIt("commonmark").enable("table").disable("code").parse(text)
+    tokens = _parse(text, source)
     section = Section((), -1)
     levels: dict[str, str] = {}
     lead_ins: list[str] = []  # one for each open list
@@ -65,6 +65,20 @@ def sections(source: Source) -> Iterator[Section]:
                 section.paragraphs.append(entry)
             last, number = entry.text, None
     yield section
+
+
+def _parse(text: str, source: Source) -> list[Any]:
+    def limit_depth(state: Any) -> None:
+        # Past its own limit, markdown-it drops the text without a word.
+        if deep := next((each for each in state.tokens if each.level > 2 * MAX_DEPTH + 1), None):
+            start = source.line_start(deep.map[0] + 1)
+            raise source.error(start, f"nested deeper than the limit of {MAX_DEPTH} levels")
+        state.md.options["maxNesting"] = _INLINE_DEPTH
+
+    # A list and its item are two levels. In plain text, indentation does not mean code.
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 3})
+    parser.enable("table").disable("code").core.ruler.before("inline", "limit_depth", limit_depth)
+    return parser.parse(text)
 
 
 def _open_list(section: Section, last: str) -> str:

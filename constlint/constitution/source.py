@@ -9,6 +9,7 @@ from constlint.records.errors import ConstlintError
 from constlint.records.rule import Position, Span
 
 MAX_BYTES = 10_000_000
+MAX_DEPTH = 50
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 

@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cache
-from importlib.resources import files
-from typing import Any
-
-from jsonschema import Draft202012Validator, ValidationError
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from constlint.constitution.source import Source
 from constlint.constitution.yaml_nodes import Node
+
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
 
 _TYPE_WORDS = {
     "object": "a mapping",
@@ -24,11 +25,13 @@ _TYPE_WORDS = {
 
 @cache
 def schema(name: str) -> dict[str, Any]:
-    content = (files("constlint") / "schemas" / f"{name}.schema.json").read_bytes()
+    content = (Path(__file__).parent.parent / "schemas" / f"{name}.schema.json").read_bytes()
     return dict(json.loads(content))
 
 
-def first_violation(name: str, instance: Any) -> ValidationError | None:
+def first_violation(name: str, instance: Any) -> "ValidationError | None":
+    from jsonschema import Draft202012Validator
+
     return next(Draft202012Validator(schema(name)).iter_errors(instance), None)
 
 

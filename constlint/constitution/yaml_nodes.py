@@ -13,11 +13,11 @@ from typing import Any
 
 import yaml
 
-from constlint.constitution.source import Source
+from constlint.constitution.source import MAX_BYTES, MAX_DEPTH, Source
 
-MAX_DEPTH = 50
 MAX_VALUES = 1_000_000  # with aliases expanded
 _NO_BREAK_GAP = re.compile(r"^ *(?:(?:- +)?[\w-]+:|-)?\xa0", re.MULTILINE)
+_JSON_COMMENT = re.compile(r"^[ \t]*(//|/\*)", re.MULTILINE)
 _ITEM = re.compile(r"\n +- ")
 _SURROGATES = re.compile(r"\\\\|(\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)")
 _TYPED_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
@@ -33,6 +33,7 @@ class Node:
     keys: dict[str, "Node"] = field(default_factory=dict)
     size: int = 1
     height: int = 0
+    characters: int = 0
 
     def plain(self) -> Any:
         if isinstance(self.value, dict):
@@ -59,7 +60,9 @@ def parse_yaml(source: Source) -> Node | None:
 def _syntax_error(source: Source, error: yaml.MarkedYAMLError) -> Exception:
     message = f"invalid YAML: {error.problem}"
     offset = error.problem_mark.index if error.problem_mark else 0
-    if source.text[offset : offset + 1] == "\t":
+    if source.text.lstrip()[:1] in "{[/" and (comment := _JSON_COMMENT.search(source.text)):
+        offset, message = comment.start(1), "invalid JSON: it cannot hold a comment; remove it"
+    elif source.text[offset : offset + 1] == "\t":
         message += "; indent with spaces, not tabs"
     elif source.text.startswith("```", offset):
         message += "; remove the Markdown fence"
@@ -122,6 +125,7 @@ class _Parser:
         # A block scalar's marks run on through the blank lines after it.
         end = start + len(self._source.text[start:end].rstrip())
         node = Node(start, end, event.value, event.value, is_plain=not event.style)
+        node.characters = len(event.value)
         # YAML accepts both of these slips, and would change the text without a word.
         if re.match(r"!.", event.tag or ""):
             raise self._source.error(start, "put quotes around text that starts with !")
@@ -142,12 +146,13 @@ class _Parser:
             child = self._node(event, depth + 1)
             node.value.append(child)
             node.size += child.size
+            node.characters += child.characters
             node.height = max(node.height, child.height + 1)
-            if node.size > MAX_VALUES or node.height > MAX_DEPTH:
+            if node.size > MAX_VALUES or node.height > MAX_DEPTH or node.characters > MAX_BYTES:
                 raise self._source.error(
                     event.start_mark.index,
-                    f"with aliases expanded, over the limit of {MAX_VALUES:,} values "
-                    f"or {MAX_DEPTH} levels",
+                    f"with aliases expanded, over the limit of {MAX_VALUES:,} values, "
+                    f"{MAX_DEPTH} levels or {MAX_BYTES:,} characters",
                 )
         if isinstance(opening, yaml.MappingStartEvent):
             self._pair_up(node)
