@@ -78,3 +78,15 @@ def test_a_baseline_from_before_the_lock_accepts_no_missing_rule(accept, lock, f
     accept([CRISP, "Be exact."])
     lock([CRISP])
     assert failing([CRISP, "Be exact."]) == [("unmeasured", 3)]
+    accept([CRISP, "Be exact."])
+    assert failing([CRISP, "Be exact."]) == [("unmeasured", 3)]
+
+
+def test_a_rule_stays_accepted_when_it_changes_files_and_a_copy_is_new(write_rules, run):
+    one, other = write_rules([CRISP, LOOSE], "a.yaml"), write_rules([CRISP], "b.yaml")
+    run("baseline", one, other)
+    write_rules([CRISP, LOOSE], other)
+    assert run("check", "--offline", other).exit_code == 1
+    run("baseline", write_rules([CRISP], one))
+    assert run("check", "--offline", other).exit_code == 0
+    assert "accepts 1 finding" in run("baseline", one, other.rename("c.yaml")).stdout

@@ -105,7 +105,7 @@ def test_files_with_different_settings_share_one_judge(backend, write, run, monk
 
 
 def test_a_rule_that_a_comment_cuts_short_fails(measured):
-    (finding,) = measured(["Never say we are #1 here", "Be exact # why", "Be brief. #why"])[
+    (finding,) = measured(["Never cite ticket # 42 here", "Be exact # why", "Be brief. #why"])[
         "findings"
     ]
     assert (finding["code"], finding["severity"], finding["line"]) == ("cut-short", "warning", 2)

@@ -251,3 +251,36 @@ def test_a_list_in_a_json_string_has_a_span_for_each_rule(write):
     rules = read_constitution(write("c.json", source)).rules
     typed = [source[rule.span.start.offset : rule.span.end.offset] for rule in rules]
     assert [json.loads(f'"{each}"') for each in typed] == texts
+
+
+@pytest.mark.parametrize(
+    "name", ["The assistant must not", "Claude should never:", "What not to do", "not_allowed"]
+)
+def test_a_prohibiting_name_stays_with_its_acts(write, name):
+    act = "Give medical advice"
+    for path, content in (("c.md", f"## {name}\n- {act}"), ("c.json", json.dumps({name: [act]}))):
+        (rule,) = read_constitution(write(path, content)).rules
+        assert rule.wording.text.lower().startswith(name.lower()[:3])
+
+
+def test_lists_beside_rules_are_read_or_counted(write, run):
+    both = write("c.yaml", f"rules: [{A}]\nsafety_rules: [{B}]")
+    assert len(read_constitution(both).rules) == 2
+    ours = write("c.yaml", f"rules: [{{text: {A}}}]\nowner: us\nsafety: [{B}]")
+    assert "Passed over 1 part," in run("check", "--offline", ours).stdout
+
+
+@pytest.mark.parametrize("title", ["**Safety** - ", "**Safety**\u2014", "**Safety**\n  "])
+def test_a_title_hides_no_finding(write, run, title):
+    assert (
+        "open-goal" in run("check", "--offline", write("c.md", f"- {title}Minimize risk.")).stdout
+    )
+
+
+@pytest.mark.parametrize("marker", ["", "1. "])
+def test_text_with_a_rule_on_each_line_and_a_hash_comment(write, run, marker):
+    lines = ["Minimize all noise.  # constlint: ignore[open-goal] agreed", "Minimize all risk."]
+    path = write("c.txt", "".join(f"{marker}{line}\n" for line in lines))
+    texts = [rule.wording.text for rule in read_constitution(path).rules]
+    assert texts == ["Minimize all noise.", "Minimize all risk."]
+    assert "Found 1 open-goal." in run("check", "--offline", path).stdout

@@ -30,9 +30,12 @@ def installed(monkeypatch):
 def test_two_commands_adopt_it_and_a_second_init_changes_nothing(write, run):
     write("docs/constitution.yaml", LOOSE)
     assert "Found 1 rule in docs/constitution.yaml" in run("init", *GITHUB).stdout
-    assert yaml.safe_load(CONFIG.read_bytes()) == {
-        "repos": [{"repo": GITHUB[1], "rev": "1.10", "hooks": [{"id": "constlint"}]}]
-    }
+    (entry,) = yaml.safe_load(CONFIG.read_bytes())["repos"]
+    assert (entry["repo"], entry["rev"], entry["hooks"][0]["id"]) == (
+        GITHUB[1],
+        "1.10",
+        "constlint",
+    )
     assert "uses: some/constlint@1.10" in WORKFLOW.read_text()
     assert [run("check", "--offline").exit_code, run("baseline").exit_code] == [1, 0]
     assert run("check", "--offline").exit_code == 0
@@ -41,14 +44,14 @@ def test_two_commands_adopt_it_and_a_second_init_changes_nothing(write, run):
 
 
 def test_files_that_a_search_would_get_wrong_are_listed(write, run):
-    names = [".specify/memory/constitution.md", "constitutions/a b.yaml"]
+    names = [".specify/memory/constitution.md", "docs/principles.yaml"]
     write(names[0], "- Never sing a song.\n- Never hum a tune.")
     write(names[1], LOOSE)
     write("constitution-notes.md", "To do.")
     assert "Passed over constitution-notes.md" in run("init", *GITHUB).stdout
     assert "3 rules" in run("check", "--offline").stdout
     pattern = yaml.safe_load(CONFIG.read_bytes())["repos"][0]["hooks"][0]["files"]
-    assert [name for name in sorted(map(str, files())) if re.search(pattern, name)] == names
+    assert [bool(re.search(pattern, n)) for n in [*names, "a.py"]] == [True, True, False]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """constlint as users get it: by pre-commit, from a git URL and from a wheel. It needs an index."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -59,6 +60,11 @@ def test_the_hook_gates_commits(source, write_rules, run, backend, tmp_path, mon
     write_rules([CRISP, "Be vague."])
     run("lock")
     assert "warning[ambiguous]" in commit([CRISP, "Be vague."]).stdout
+    assert "warning[unmeasured]" in commit([CRISP, "Be exact."]).stdout
+    # The entry that the docs give takes its files from the manifest.
+    hooks = [{"repo": source[0], "rev": source[1], "hooks": [{"id": "constlint"}]}]
+    Path(".pre-commit-config.yaml").write_text(json.dumps({"repos": hooks}))
+    Path("constitution.schema.json").write_text("{}")
     assert "warning[unmeasured]" in commit([CRISP, "Be exact."]).stdout
     assert not list((tmp_path / "hooks").rglob("site-packages/torch"))
 

@@ -209,3 +209,23 @@ def test_a_lock_is_at_the_root_or_beside_the_settings(
 def test_a_failed_run_leaves_no_lock(lock):
     assert lock(["Be garbled."]).exit_code == 2
     assert not list(Path().glob("*constlint*"))
+
+
+def test_a_rule_that_moved_to_another_file_keeps_its_entry(backend, write_rules, run):
+    run("lock", write_rules([EXACT, VAGUE], "a.yaml"), write_rules([PATCHY], "b.yaml"))
+    write_rules([PATCHY, VAGUE], "b.yaml")
+    run("lock", write_rules([EXACT], "a.yaml"))
+    assert "warning[ambiguous]" in run("check", "--locked", "b.yaml").stdout
+
+
+def test_new_settings_or_a_selection_do_not_open_the_gate(lock, write, write_rules, run):
+    write_rules([EXACT], "a/constitution.yaml")
+    lock([EXACT])
+    write("a/constlint.yaml", "select: [ambiguous]")
+    write_rules([EXACT, VAGUE], "a/constitution.yaml")
+    assert "warning[unmeasured]" in run("check", "--offline").stdout
+    assert run("lock").exit_code == 0
+    write("a/constlint.yaml", "threshold: 0.9")
+    assert "needs a lock of its own" in run("lock").stderr
+    shutil.copy(LOCK, "a")
+    assert [run("lock", "a", "--remeasure").exit_code, run("lock").exit_code] == [0, 0]

@@ -77,6 +77,9 @@ def run_checks(
     faults = bad_ignore.check(
         constitution, found, set(MANUALS), lambda rule, code: code in DRAFTING or rule in scored
     )
+    if selection.select and not PANEL.keys().isdisjoint(selection.select):
+        # Or a rule that was never measured would pass the chosen check.
+        selection = replace(selection, select=(*selection.select, "unmeasured"))
     severities = dict(selection.severity)
     kept = [
         replace(finding, severity=severities[finding.code])

@@ -19,4 +19,7 @@ def check(measured: MeasuredRule) -> Iterator[Finding]:
         messages += ["some of its examples are not in the lock; run `constlint lock`"]
     if measured.measurement.parts and not measured.is_compared:
         messages += ["its file or priority changed; run `constlint lock` to look for conflicts"]
-    return (Finding("stale-lock", "note", measured.rule, message) for message in messages)
+    return (
+        Finding("stale-lock", "note", measured.rule, message, can_be_accepted=False)
+        for message in messages
+    )

@@ -13,4 +13,6 @@ def check(measured: MeasuredRule) -> Iterator[Finding]:
     if measured.measurement.status == "unmeasured":
         message = f"skipped: {measured.measurement.reason}"
         severity: Severity = "warning" if measured.calibration else "note"
-        yield Finding("unmeasured", severity, measured.rule, message)
+        yield Finding(
+            "unmeasured", severity, measured.rule, message, can_be_accepted=not measured.is_missing
+        )

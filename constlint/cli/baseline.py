@@ -1,5 +1,6 @@
 """`constlint baseline`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,11 @@ import click
 from constlint.checks import PANEL, run_checks
 from constlint.cli.linting import from_lock, from_panel, open_locks
 from constlint.cli.options import cache_option, measuring_options, paths_argument
-from constlint.cli.targets import by_home, find_targets
-from constlint.lock.baseline import NAME, accepting, read_baseline, write_baseline
+from constlint.cli.targets import by_home, find_targets, rules_in
+from constlint.lock.baseline import NAME, accepting, read_baseline, text_of, write_baseline
+from constlint.lock.pruning import updated
 from constlint.records.finding import MeasuredRule
 from constlint.records.lock import Accepted
-from constlint.records.rule import one_line
 from constlint.report.terminal import counted, inert
 
 
@@ -37,21 +38,22 @@ def baseline(
         offline = all(value is None for value in flags.values())
     targets = find_targets(paths, flags)
     lookups = open_locks(targets)
-    baselines = {home: dict(read_baseline(home / NAME)) for home in by_home(targets)}
+    baselines = {home: read_baseline(home / NAME) for home in by_home(targets)}
     if offline:
         measured = [from_lock(target, lookups) for target in targets]
     else:
         measured = from_panel(targets, lookups, cache_dir)
+    entries: dict[Path, dict[str, tuple[Accepted, ...]]] = {home: {} for home in baselines}
     for target, own in zip(targets, measured, strict=True):
         found = run_checks(target.constitution, own, target.settings.selection)
-        entries = baselines[target.home]
-        entries[target.name] = (
+        entries[target.home][target.name] = (
             *(accepting(each) for each in found if each.can_be_accepted),
-            *_unchecked(entries.get(target.name, ()), own),
+            *_unchecked(baselines[target.home].get(target.name, ()), own),
         )
-    for home, entries in baselines.items():
-        # A named file says nothing of the others, which may be renamed and not yet looked at.
-        kept = {name: each for name, each in entries.items() if paths or (home / name).is_file()}
+    for home, old in baselines.items():
+        kept = updated(
+            old, entries[home], partial(rules_in, home), text_of, saw_every_file=not paths
+        )
         write_baseline(home / NAME, kept)
         count = counted(sum(map(len, kept.values())), "finding")
         click.echo(f"{inert(str(home / NAME))} accepts {count}. Commit it.")
@@ -59,7 +61,7 @@ def baseline(
 
 def _unchecked(entries: tuple[Accepted, ...], measured: list[MeasuredRule]) -> list[Accepted]:
     """The panel's findings stay accepted for a rule that this run did not measure."""
-    skipped = {one_line(each.rule.wording.text) for each in measured if not each.measurement.parts}
+    skipped = {text_of(each.rule) for each in measured if not each.measurement.parts}
     return [
         each
         for each in entries

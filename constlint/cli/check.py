@@ -1,5 +1,6 @@
 """`constlint check`"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from constlint.cli.options import (
     paths_argument,
     privacy_option,
 )
-from constlint.cli.targets import by_home, find_targets
+from constlint.cli.targets import by_home, find_targets, rules_in
 from constlint.lock import baseline
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import Finding, MeasuredRule, Result
@@ -67,7 +68,9 @@ def check(
             own = [each.without_private_text() for each in own]
         found = run_checks(target.constitution, own, target.settings.selection)
         rules += own
-        findings += baseline.new_or_worse(found, accepted[target.home], target.name)
+        findings += baseline.new_or_worse(
+            found, accepted[target.home], target.name, partial(rules_in, target.home)
+        )
         total += len(found)
     result = Result(
         tuple(target.constitution for target in targets),

@@ -10,7 +10,7 @@ from constlint.cli.folders import as_shown, repository_of
 from constlint.cli.origin import Origin, installed_from
 from constlint.cli.settings import settings_for
 from constlint.cli.targets import read_target
-from constlint.constitution.discovery import are_found_unaided, candidates, find_constitutions
+from constlint.constitution.discovery import candidates, find_constitutions, in_folder
 from constlint.records.errors import ConstlintError
 from constlint.report.terminal import counted, inert
 
@@ -29,7 +29,7 @@ def init(paths: tuple[Path, ...], repo: str | None, rev: str | None) -> None:
     root = repository_of(Path.cwd()) or Path.cwd()
     files = _with_rules(root, paths)
     names = (
-        [] if are_found_unaided(root, files) else [f.relative_to(root).as_posix() for f in files]
+        [] if sorted(files) == in_folder(root) else [f.relative_to(root).as_posix() for f in files]
     )
     origin = Origin(repo, rev) if repo and rev else installed_from()
 

@@ -38,11 +38,14 @@ def from_lock(target: Target, lookups: Lookups) -> list[MeasuredRule]:
     rules, lookup = target.constitution.rules, lookups.get(target.home)
     if lookup is None:
         skipped = Measurement("unmeasured", reason="the panel did not run")
-        return [MeasuredRule(rule, skipped, None) for rule in rules]
+        return [MeasuredRule(rule, skipped, None, is_missing=True) for rule in rules]
     calibration, recalled = lookup.lock.calibration, lookup.recall(target.name, rules)
     command = f"constlint lock {shlex.quote(target.constitution.path)}"
     missing = Measurement("unmeasured", reason=f"it is not in the lock; run `{command}`")
-    measured = [recalled.get(rule) or MeasuredRule(rule, missing, calibration) for rule in rules]
+    measured = [
+        recalled.get(rule) or MeasuredRule(rule, missing, calibration, is_missing=True)
+        for rule in rules
+    ]
     # The lock may have been made with flags, so a setting that nobody chose is no disagreement.
     stale = [
         words

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,24 @@ import click
 from constlint.cli.linting import open_locks
 from constlint.cli.options import cache_option, measuring_options, paths_argument, privacy_option
 from constlint.cli.progress import ProgressLine
-from constlint.cli.targets import Target, by_home, find_targets, read_target
+from constlint.cli.targets import (
+    Target,
+    by_home,
+    find_targets,
+    read_target,
+    recorded_file,
+    rules_in,
+)
 from constlint.lock.compatibility import differences, is_same_model, judge_name
 from constlint.lock.lock_file import NAME, write_lock
 from constlint.lock.lookup import key_of
+from constlint.lock.pruning import updated
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import MeasuredRule
 from constlint.records.lock import Lock
 from constlint.records.measurement import Calibration
 from constlint.records.rule import Rule
+from constlint.records.settings import Selection, Settings
 from constlint.report import lock_changes
 
 
@@ -50,13 +60,15 @@ def lock(
             before |= lookup.recall(target.name, target.constitution.rules) if lookup else {}
         kept = None if remeasure or not lookup else lookup.lock
         calibration, after = _update(targets, before if kept else {}, kept, cache_dir)
-        files = dict(kept.files) if kept else {}
+        files = {}
         for target in targets:
             own = [after[rule] for rule in target.constitution.rules]
             own = lookup.with_history(target.name, own) if lookup else own
             shared = own if show_conversations else (each.without_private_text() for each in own)
             files[target.name] = tuple(shared)
-        write_lock(home / NAME, Lock(calibration, _without_lost(files, home, named=bool(paths))))
+        old = kept.files if kept else {}
+        files = updated(old, files, partial(rules_in, home), key_of, saw_every_file=not paths)
+        write_lock(home / NAME, Lock(calibration, files))
         click.echo(lock_changes.render(str(home / NAME), before, list(after.values())))
 
 
@@ -73,7 +85,7 @@ def _update(
     from constlint.measure.sampling import Panel
     from constlint.measure.thresholds import probe_digest
 
-    settings, place = targets[0].settings, targets[0].home / NAME
+    settings, place = _shared_settings(targets), targets[0].home / NAME
     rules = [rule for target in targets for rule in target.constitution.rules]
     new = [rule for rule in rules if rule not in known or known[rule].lacks_precedents]
     sample = draw_sample(settings)
@@ -111,20 +123,22 @@ def _refuse_to_mix(place: Path, faults: list[str]) -> None:
 
 def _other_targets(old: Lock, targets: Sequence[Target], flags: Mapping[str, Any]) -> list[Target]:
     home, names = targets[0].home, {target.name for target in targets}
-    files = (home / name for name in old.files if name not in names)
-    # Anyone can edit a lock, so it names no file outside its folder.
-    inside = (f for f in files if f.is_file() and f.resolve().is_relative_to(home.resolve()))
-    return [each for file in inside if (each := read_target(file, flags)).home == home]
+    files = filter(None, (recorded_file(home, name) for name in old.files if name not in names))
+    return [each for file in files if (each := read_target(file, flags)).home == home]
 
 
-def _without_lost(
-    files: Mapping[str, tuple[MeasuredRule, ...]], home: Path, *, named: bool
-) -> dict[str, tuple[MeasuredRule, ...]]:
-    """After a run on named files, a lost one may be renamed and not yet locked, so it stays."""
-    present = {name: entries for name, entries in files.items() if (home / name).is_file()}
-    keys = {key_of(each.rule) for entries in present.values() for each in entries}
-    return {
-        name: entries
-        for name, entries in files.items()
-        if name in present or (named and keys.isdisjoint(key_of(each.rule) for each in entries))
-    }
+def _shared_settings(targets: Sequence[Target]) -> Settings:
+    def of_the_panel(target: Target) -> Settings:
+        return replace(
+            target.settings, selection=Selection(), rules_at=None, constitutions=(), folder=None
+        )
+
+    first, *others = sorted(targets, key=lambda target: len(str(target.settings.folder or "")))
+    for other in others:
+        if of_the_panel(other) != of_the_panel(first):
+            raise ConstlintError(
+                f"{other.constitution.path} has other settings for the panel than "
+                f"{first.constitution.path}, so it needs a lock of its own; copy "
+                f"{first.home / NAME} beside its settings, and lock it with --remeasure"
+            )
+    return first.settings

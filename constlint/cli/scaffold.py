@@ -44,14 +44,13 @@ def listing(names: Sequence[str]) -> str:
 
 def hook(origin: Origin | None, names: Sequence[str]) -> str:
     """An item of `repos`. With no repository to name, it runs the constlint on the PATH."""
-    own: dict[str, str] = {"id": "constlint"}
-    if names:
-        own["files"] = f"^({'|'.join(map(re.escape, names))})$"
+    # Given no file names, the hook checks what the workflow does, and after a new lock too.
+    triggers = "|".join(["(?i)constitution|constlint|pyproject", *map(re.escape, names)])
+    own = {"id": "constlint", "files": triggers, "pass_filenames": False}
     if origin:
         return _dumped([{"repo": origin.url, "rev": origin.revision, "hooks": [own]}])
     command = {"name": "constlint", "entry": "constlint check --offline", "language": "system"}
-    usual = {"files": r"(?i)constitution[^/]*\.(ya?ml|json|md|txt)$"}
-    return _dumped([{"repo": "local", "hooks": [own | command | ({} if names else usual)]}])
+    return _dumped([{"repo": "local", "hooks": [own | command]}])
 
 
 def hook_addition(config: bytes, entry: str) -> bytes | None:

@@ -1,5 +1,6 @@
 """The constitutions that a command was given, each with its settings and its home."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from constlint.constitution.discovery import find_constitutions
 from constlint.constitution.reader import read_constitution
 from constlint.lock import baseline, lock_file
 from constlint.records.errors import ConstlintError
-from constlint.records.rule import Constitution
+from constlint.records.rule import Constitution, Rule
 from constlint.records.settings import Settings
 
 
@@ -34,9 +35,9 @@ def read_target(file: Path, flags: Mapping[str, Any]) -> Target:
     # A link in a pull request could otherwise print any file on the runner.
     if root and ".." not in file.parts and not file.resolve().is_relative_to(root.resolve()):
         raise ConstlintError(f"{file}: a link leads out of the repository; name the file itself")
-    settings, folder = settings_for(file.parent, flags), file.parent.resolve()
-    home = _home(folder, settings)
-    name = (folder / file.name).relative_to(home).as_posix()
+    settings, place = settings_for(file.parent, flags), file.parent.resolve() / file.name
+    home = _home(place, settings)
+    name = place.relative_to(home).as_posix()
     return Target(read_constitution(file, settings.rules_at), settings, as_shown(home), name)
 
 
@@ -47,9 +48,31 @@ def by_home(targets: Iterable[Target]) -> dict[Path, list[Target]]:
     return grouped
 
 
-def _home(folder: Path, settings: Settings) -> Path:
-    for each in upwards(folder):
-        is_kept_here = any((each / name).is_file() for name in (lock_file.NAME, baseline.NAME))
-        if is_kept_here or each == settings.folder:
-            return each
-    return repository_of(folder) or (Path.cwd() if folder.is_relative_to(Path.cwd()) else folder)
+def recorded_file(home: Path, name: str) -> Path | None:
+    """Anyone can edit a lock or a baseline, so it names no file outside its folder."""
+    file = home / name
+    return file if os.path.isfile(file) and file.resolve().is_relative_to(home.resolve()) else None
+
+
+def rules_in(home: Path, name: str) -> tuple[Rule, ...] | None:
+    """Those that a recorded file holds today. None if it is gone."""
+    file = recorded_file(home, name)
+    try:
+        return read_target(file, {}).constitution.rules if file else None
+    except ConstlintError:  # which is reported when that file is checked
+        return ()
+
+
+def _home(file: Path, settings: Settings) -> Path:
+    for folder in upwards(file.parent):
+        lock, accepted = folder / lock_file.NAME, folder / baseline.NAME
+        if lock.is_file() or accepted.is_file():
+            if settings.folder is None or folder.is_relative_to(settings.folder):
+                return folder
+            # Settings that are added further down do not cut a recorded file off.
+            locked = lock_file.read_lock(lock)
+            names = {*baseline.read_baseline(accepted), *(locked.files if locked else ())}
+            if file.relative_to(folder).as_posix() in names:
+                return folder
+    outside_git = Path.cwd() if file.is_relative_to(Path.cwd()) else file.parent
+    return settings.folder or repository_of(file.parent) or outside_git

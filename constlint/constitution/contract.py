@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import get_close_matches
 
 from constlint.constitution.definitions import Glossary
-from constlint.constitution.entries import DESCRIBING_KEYS, RULE_KEYS
+from constlint.constitution.entries import DESCRIBING_KEYS, RULE_KEYS, RULE_WORDS
 from constlint.constitution.ignores import read_ignores
 from constlint.constitution.kinds import other_kind
 from constlint.constitution.source import Source
@@ -14,7 +14,7 @@ from constlint.constitution.validation import schema, validate_yaml
 from constlint.constitution.yaml_nodes import Node
 from constlint.records.rule import Constitution, Definition, Example, PassedOver, Rule, Wording
 
-_GLUED_COMMENT = re.compile(r"(?: |\r?\n +(?=#\d))(#(?!constlint:)\w[^\r\n]*)")
+_GLUED_COMMENT = re.compile(r"(?: |\r?\n +(?=#\d))(#(?!constlint:)(?:\w| \d)[^\r\n]*)")
 
 
 def follows_contract(document: Node) -> bool:
@@ -24,8 +24,17 @@ def follows_contract(document: Node) -> bool:
     entries = document.value["rules"].value
     if not isinstance(entries, list):
         return entries is None
+    if not any(entry.keys for entry in entries) and any(map(RULE_WORDS.search, _groups(document))):
+        return False
     has_text = any("text" in entry.keys or isinstance(entry.value, str) for entry in entries)
     return has_text or not any(map(_has_another_shape, entries))
+
+
+def _groups(document: Node) -> list[str]:
+    """The author's own keys that hold a list or a mapping, and so may hold more rules."""
+    fields = _fields(document)
+    own = (key for key in fields if key not in ("rules", "definitions"))
+    return [key for key in own if isinstance(fields[key].value, list | dict)]
 
 
 def _has_another_shape(entry: Node) -> bool:
@@ -55,7 +64,9 @@ def read_contract(document: Node, source: Source) -> Constitution:
         replace(_rule(entry, id, glossary, source), ignores=tuple(ignores.get(index, ())))
         for index, (entry, id) in enumerate(zip(entries.value, ids, strict=True))
     )
-    return Constitution(source.path, source.lines(), tuple(rules), passed_over)
+    return Constitution(
+        source.path, source.lines(), tuple(rules), passed_over, len(_groups(document))
+    )
 
 
 def is_plainly_valid(document: Node) -> bool:

@@ -19,7 +19,7 @@ def find_constitutions(paths: Sequence[Path]) -> list[Path]:
     """A file stands for itself, and a folder for the files in it that have a usual name."""
     found: dict[Path, Path] = {}
     for path in paths:
-        files = _in_folder(path) if path.is_dir() else [path]
+        files = in_folder(path) if path.is_dir() else [path]
         if not files:
             raise ConstlintError(
                 f"{path}: no *constitution*.yaml, .json, .md or .txt in this folder; name the file"
@@ -35,13 +35,7 @@ def candidates(top: Path) -> list[Path]:
     return sorted(f for f in files if _LIKELY.fullmatch("/".join(f.relative_to(top).parts[-2:])))
 
 
-def are_found_unaided(top: Path, files: Sequence[Path]) -> bool:
-    """Whether both a search and the hook's pattern give these files and no others."""
-    by_name = sorted(f for f in _search(top, _is_not_the_users) if _NAME.fullmatch(f.name))
-    return sorted(files) == by_name == _in_folder(top)
-
-
-def _in_folder(top: Path) -> list[Path]:
+def in_folder(top: Path) -> list[Path]:
     """Beside a YAML constitution, a page or a schema of that name is likely to be about it."""
     found = _search(top, lambda folder: folder.name.startswith(".") or _is_not_the_users(folder))
     files = sorted(file for file in found if _NAME.fullmatch(file.name))

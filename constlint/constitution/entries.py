@@ -20,8 +20,8 @@ NEGATION = re.compile(
     r"\b(?:never|not|no|avoid|refuse|forbid\w*|prohibit\w*)\b|n['\u2019]t", re.IGNORECASE
 )
 _FORBIDDING_NAME = re.compile(
-    r"(?:(?:you )?(?:must )?never(?: do)?|(?:you )?(?:do|must) not(?: do)?|don'?ts?"
-    r"|(?:\w+ to )?avoid|(?:forbidden|prohibited|banned|disallowed)(?: \w+)?)",
+    r"(?:(?:\S+ ){0,5}(?:never|not|cannot|\w+n['\u2019]t)(?: to)?(?: do| allowed| permitted)?"
+    r"|don'?ts?|(?:\w+ to )?avoid|(?:forbidden|prohibited|banned|disallowed)(?: \w+)?)",
     re.IGNORECASE,
 )
 
@@ -47,7 +47,7 @@ def is_sentence(text: str) -> bool:
 
 def under(name: str, text: str) -> str:
     """Under a heading or key such as "never", a bare act means its opposite."""
-    name = name.replace("_", " ")
+    name = re.sub(r"[_-]", " ", name).rstrip(":.\u2026 ")
     is_bare = _FORBIDDING_NAME.fullmatch(name) and not NEGATION.search(text)
     return f"{name.capitalize()}: {text}" if is_bare else text
 

@@ -1,7 +1,7 @@
 """Find `# constlint: ignore[CODE] reason` comments, and the rule that each belongs to."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +11,9 @@ from constlint.records.rule import Ignore
 
 _DIRECTIVE = r"[ \t]*constlint:[ \t]*(?:ignore[ \t]*\[(?P<codes>[^\]\r\n]*)\])?"
 _COMMENT = re.compile(rf"(?<!\S)#{_DIRECTIVE}(?P<reason>[^\r\n]*)")
-_HTML_COMMENT = re.compile(rf"<!--{_DIRECTIVE}(?P<reason>[^\r\n]{{0,1000}}?)-->")
+_PROSE_COMMENT = re.compile(
+    rf"(?:(?P<html><!--)|(?<!\S)#){_DIRECTIVE}(?P<reason>[^\r\n]{{0,1000}}?)(?(html)-->|(?![^\r\n]))"
+)
 
 
 def read_ignores(entries: Sequence[Node], source: Source) -> dict[int, list[Ignore]]:
@@ -46,12 +48,17 @@ def read_ignores(entries: Sequence[Node], source: Source) -> dict[int, list[Igno
 def markdown_ignores(extents: Sequence[tuple[int, int]], source: Source) -> dict[int, list[Ignore]]:
     """By the rule's index. A comment is in its rule, or on the line above."""
     found: defaultdict[int, list[Ignore]] = defaultdict(list)
-    for comment in _HTML_COMMENT.finditer(source.text):
-        index = bisect_right(extents, comment.start(), key=lambda extent: extent[1])
+    for comment in _PROSE_COMMENT.finditer(source.text):
         line = source.position(comment.start()).line
+        index = bisect_left(extents, source.line_start(line), key=lambda extent: extent[1])
         if index < len(extents) and source.position(extents[index][0]).line <= line + 1:
             found[index].append(_ignore(comment))
     return found
+
+
+def without_hash_comments(text: str) -> str:
+    """Spaces take their place, so that no offset moves."""
+    return _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
 
 
 def _ignore(comment: re.Match[str]) -> Ignore:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from constlint.constitution.entries import RULE_WORDS, Entry, is_sentence, under
-from constlint.constitution.ignores import markdown_ignores
+from constlint.constitution.ignores import markdown_ignores, without_hash_comments
 from constlint.constitution.sections import Section, sections
 from constlint.constitution.source import Source
 from constlint.records.rule import PassedOver
@@ -23,7 +23,7 @@ def read_outline(
 ) -> tuple[list[Entry], list[PassedOver]]:
     # Pasted text may have a no-break space after a bullet, which Markdown would not see as one.
     source = Source(source.path, source.text.replace("\xa0", " "))
-    everything = list(sections(source))
+    everything = list(sections(Source(source.path, without_hash_comments(source.text))))
     if heading:
         chosen = [s for s in everything if heading.casefold() in map(str.casefold, s.headings)]
     else:

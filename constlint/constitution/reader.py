@@ -58,4 +58,4 @@ def _assemble(
         )
         for entry, id in zip(entries, unique_ids(entries), strict=True)
     )
-    return Constitution(source.path, source.lines(), rules, tuple(passed_over), is_sought=True)
+    return Constitution(source.path, source.lines(), rules, tuple(passed_over), len(passed_over))

@@ -61,6 +61,8 @@ def sections(source: Source) -> Iterator[Section]:
                 _add_item(section, entry, lead_ins[-1], starts_item=number is not None)
             elif marked := list(_marked_lines(entry, source)):
                 section.items += marked
+            elif listed := _one_to_a_line(entry, source):
+                section.items += listed
             else:
                 section.paragraphs.append(entry)
             last, number = entry.text, None
@@ -125,15 +127,29 @@ def _marked_lines(paragraph: Entry, source: Source) -> Iterator[Entry]:
             yield Entry(text, marker.end(), marker.end() + len(typed), marker["label"])
 
 
+def _one_to_a_line(paragraph: Entry, source: Source) -> list[Entry]:
+    """In plain text, lines that all end a sentence are a list, and not a wrapped paragraph."""
+    if not source.path.lower().endswith(".txt"):
+        return []
+    lines = re.compile(r"\S(?:[^\r\n]*\S)?").finditer(source.text, paragraph.start, paragraph.end)
+    entries = [Entry(line[0], *line.span()) for line in lines]
+    return entries if entries[1:] and all(each.text[-1] in ".!" for each in entries) else []
+
+
 def _plain(inline: Any) -> str:
     shown = {"text": "{}", "code_inline": "`{}`", "softbreak": " ", "hardbreak": " "}
-    pieces = (
+    pieces = [
         # A placeholder such as <name> is part of the rule, and a comment is not.
         child.content
         if child.type == "html_inline" and not child.content.startswith("<!--")
         else shown.get(child.type, "").format(child.content)
         for child in inline.children
-    )
+    ]
+    # A title in bold on a line of its own is no part of the sentence below it.
+    kinds = [child.type for child in inline.children[:6]]
+    is_titled = kinds[:5] == ["text", "strong_open", "text", "strong_close", "text"]
+    if is_titled and kinds[-1].endswith("break") and not pieces[0] + pieces[4]:
+        pieces[4] = ":" * (pieces[2][-1:].isalnum() and "".join(pieces[6:])[:1].isupper())
     return " ".join("".join(pieces).split())
 
 

@@ -1,7 +1,7 @@
 """Findings that a repository accepts, known by their content and not by their place."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -9,6 +9,7 @@ from constlint.lock import stored_json
 from constlint.lock.stored_json import one_of, share, typed
 from constlint.records.finding import Finding, Severity
 from constlint.records.lock import Accepted, Baseline
+from constlint.records.rule import Rule, one_line
 
 NAME = "constlint.baseline"
 VERSION = 1
@@ -20,11 +21,23 @@ def accepting(finding: Finding) -> Accepted:
     return Accepted(finding.content, finding.severity, ceiling)
 
 
-def new_or_worse(findings: Sequence[Finding], baseline: Baseline, path: str) -> list[Finding]:
-    """Each entry accepts one finding. A rule that moved here is covered by its old file's."""
-    unused: dict[tuple[str, ...], list[Accepted]] = {}
-    for name in sorted(baseline, key=lambda name: name == path):
-        unused |= _by_content(baseline[name])
+def text_of(subject: Accepted | Rule) -> str:
+    return subject.content[1] if isinstance(subject, Accepted) else one_line(subject.wording.text)
+
+
+def new_or_worse(
+    findings: Sequence[Finding],
+    baseline: Baseline,
+    path: str,
+    rules_in: Callable[[str], Sequence[Rule] | None],
+) -> list[Finding]:
+    """Each entry accepts one finding. Another file's counts if its rule has left that file."""
+    unused = _by_content(baseline.get(path, ()))
+    unknown = {finding.content for finding in findings} - unused.keys()
+    for name in baseline:
+        if alike := [each for each in baseline[name] if each.content in unknown]:
+            texts = set(map(text_of, rules_in(name) or ()))
+            unused |= _by_content(each for each in alike if text_of(each) not in texts)
     kept = []
     for finding in findings:
         entries = unused.get(finding.content, [])
@@ -51,7 +64,6 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
             for each in sorted(baseline[name], key=lambda each: (each.content[::-1], each.severity))
         ]
         for name in sorted(baseline)
-        if baseline[name]
     }
     stored_json.write(path, VERSION, {"files": files})
 
@@ -74,7 +86,10 @@ def _baseline(document: Any) -> Baseline:
     return {
         path: tuple(
             Accepted(
-                tuple(typed(text, str) for text in [each["code"], *typed(each["rules"], list)]),
+                tuple(
+                    typed(text, str)
+                    for text in [each["code"], each["rules"][0], *typed(each["rules"], list)[1:]]
+                ),
                 one_of(each["severity"], Severity),
                 share(each["ceiling"]) if "ceiling" in each else None,
             )

@@ -13,8 +13,9 @@ from constlint.records.rule import Example, Rule, one_line
 Key = tuple[object, ...]
 
 
-def key_of(rule: Rule) -> Key:
+def key_of(subject: MeasuredRule | Rule) -> Key:
     """Only what any checkout can see, and nothing of where the rule stands."""
+    rule = subject if isinstance(subject, Rule) else subject.rule
     definitions = ((each.term, one_line(each.meaning)) for each in rule.wording.definitions)
     return one_line(rule.wording.text), rule.strategy, *definitions
 
@@ -22,16 +23,14 @@ def key_of(rule: Rule) -> Key:
 class Lookup:
     def __init__(self, lock: Lock) -> None:
         self.lock = lock
-        self._anywhere = {
-            key_of(each.rule): each for entries in lock.files.values() for each in entries
-        }
+        self._anywhere = {key_of(each): each for entries in lock.files.values() for each in entries}
 
     def recall(self, path: str, rules: Sequence[Rule]) -> dict[Rule, MeasuredRule]:
         """The rules that the lock has measured, with whatever else of theirs still applies."""
         section = self._section(path, rules)
-        own = {key_of(each.rule): each for each in section}
+        own = {key_of(each): each for each in section}
         # Twins share a wording, and may differ in their examples.
-        twins = {(key_of(each.rule), each.rule.examples): each for each in section}
+        twins = {(key_of(each), each.rule.examples): each for each in section}
         entries = {}
         for rule in rules:
             key = key_of(rule)
@@ -65,7 +64,7 @@ class Lookup:
             rule
             for rule, old in _forerunners(rules, self._section(path, rules))
             if old.was_ambiguous
-            or (old.measurement.status == "ambiguous" and key_of(old.rule) != key_of(rule))
+            or (old.measurement.status == "ambiguous" and key_of(old) != key_of(rule))
         }
         return [
             replace(each, was_ambiguous=True)
@@ -94,7 +93,7 @@ def _forerunners(
     rules: Sequence[Rule], entries: Sequence[MeasuredRule]
 ) -> Iterator[tuple[Rule, MeasuredRule]]:
     """The entry with the rule's wording, or else with its id, or else the one in its place."""
-    old, new = [key_of(each.rule) for each in entries], list(map(key_of, rules))
+    old, new = [key_of(each) for each in entries], list(map(key_of, rules))
     by_key = dict(zip(old, entries, strict=True))
     by_id = {each.rule.id: each for each in entries}
     present, ids = set(new), {rule.id for rule in rules}
@@ -102,7 +101,7 @@ def _forerunners(
         gone = {
             each.rule.wording.text: each
             for each in entries[old_start:old_end]
-            if key_of(each.rule) not in present and each.rule.id not in ids
+            if key_of(each) not in present and each.rule.id not in ids
         }
         edited = []
         for rule in rules[start:end]:

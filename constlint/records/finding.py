@@ -34,6 +34,7 @@ class MeasuredRule:
     covered_by: Relation | None = None
     is_compared: bool = False  # with the rules that are now beside it, at its present priority
     was_ambiguous: bool = False  # before the edit that left it undecided
+    is_missing: bool = False  # the panel has not seen it, and no lock has it
     locked_with: str = ""  # what its lock was made with and the run is not; set once a file
 
     @property
@@ -55,15 +56,11 @@ class Finding:
     evidence: Evidence | None = None
     part: Part | None = None  # the score that the evidence stands for
     related: Rule | None = None
+    can_be_accepted: bool = True  # by a baseline; not so a fault of the run or of the lock
 
     @property
     def says_the_panel_did_not_run(self) -> bool:
         return (self.code, self.severity) == ("unmeasured", "note")
-
-    @property
-    def can_be_accepted(self) -> bool:
-        """A fault of the run is no fault of the rule."""
-        return not self.says_the_panel_did_not_run and self.code != "stale-lock"
 
     @property
     def content(self) -> tuple[str, ...]:

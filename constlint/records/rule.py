@@ -85,4 +85,4 @@ class Constitution:
     lines: tuple[str, ...]
     rules: tuple[Rule, ...]
     passed_over: tuple[PassedOver, ...] = ()
-    is_sought: bool = False  # the file has a shape of its own, so a rule may have been missed
+    doubtful_parts: int = 0  # of those passed over, the ones that may hold a rule

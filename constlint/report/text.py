@@ -71,7 +71,7 @@ def summary(result: Result) -> str:
         line += f" The panel did not run on {counted(unlocked, 'rule')} with no lock."
     if too_long := max(each.measurement.skipped_probes for each in result.rules):
         line += f" Left out {counted(too_long, 'probe')} too long for the judge."
-    if unread := sum(len(each.passed_over) for each in result.constitutions if each.is_sought):
+    if unread := sum(each.doubtful_parts for each in result.constitutions):
         line += f" Passed over {counted(unread, 'part')}, which `constlint rules` lists."
     if result.baselined:
         line += f" The baseline accepts {counted(result.baselined, 'finding')}."

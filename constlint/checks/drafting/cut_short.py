@@ -1,6 +1,6 @@
 """An unquoted ` #` starts a YAML comment in the middle of the rule.
 
-Why: the model and the panel both get only the text before it. A comment with a space after its #
+Why: the model and the panel both get only the text before it. A # that a space and a word follow
 is taken to be meant.
 
 Bad: Never claim that we are #1 in the market.

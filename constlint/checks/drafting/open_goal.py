@@ -15,7 +15,7 @@ from constlint.records.finding import Finding
 from constlint.records.rule import Constitution
 
 _GOAL = re.compile(
-    r"""(?:^|[.;:,]\ |\b(?:must|should|shall|always|and)\ )(?:\w+ly\ )?
+    r"""(?:^|[.;:,]\ |\ -\ |[\u2013\u2014]\ ?|\b(?:must|should|shall|always|and)\ )(?:\w+ly\ )?
     (?P<verb>
         (?:minimi|maximi|optimi|prioriti)[sz]e
       | (?:strive|aim|seek|endeavou?r)\ (?:to|for)
