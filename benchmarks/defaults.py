@@ -25,7 +25,7 @@ def measure(data: Path) -> dict[str, Any]:
     rules = [r for r in read_constitution(data / "study_rules.yaml").rules if r.id in STUDY_IDS]
     rules += read_constitution(data / "contrast_pairs.yaml").rules
     with ProgressLine() as progress:
-        panel = Panel(default_judge(progress), DEFAULTS.strategies, draw_sample(DEFAULTS))
+        panel = Panel((default_judge(progress),), DEFAULTS.strategies, draw_sample(DEFAULTS))
         measured = measure_rules(rules, panel, DEFAULTS, progress.begin)
     record: dict[str, Any] = {"calibration": asdict(measured.rules[0].calibration)}
     for rule in rules:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from constlint.backends.judge import Judge
-from constlint.cli.judges import open_judge
+from constlint.cli.judges import Judges
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
 from constlint.measure.tally import Tally
@@ -15,6 +15,7 @@ from constlint.panel.interpreters import Judgement, Readings
 from constlint.probes.jsonl import read_probes
 from constlint.probes.sample import draw
 from constlint.records.probe import Probe
+from constlint.records.settings import Access
 
 RESULTS = Path(__file__).with_name("results")
 SHORT = 500  # characters in the prompt and the response together
@@ -22,7 +23,9 @@ SHORT = 500  # characters in the prompt and the response together
 
 def default_judge(progress: ProgressLine) -> Judge:
     cache = os.environ.get("CONSTLINT_CACHE_DIR")
-    return open_judge(DEFAULTS.judge, Path(cache) if cache else None, progress)
+    return Judges(Access(cache_dir=Path(cache) if cache else None), progress).open(DEFAULTS.judges)[
+        0
+    ]
 
 
 def short_wildchat(data: Path, count: int) -> list[Probe]:

@@ -16,7 +16,7 @@ from constlint.backends.embedded import EmbeddedJudge
 from constlint.backends.hardware import best_device
 from constlint.backends.judge import Judge
 from constlint.cli.progress import ProgressLine
-from constlint.cli.settings import DEFAULTS
+from constlint.cli.settings import DEFAULT_MODEL, DEFAULTS
 from constlint.constitution.reader import read_constitution
 from constlint.panel import prompts, statistics
 from constlint.panel.interpreters import interpret, restate
@@ -46,7 +46,7 @@ def full_prompt_margins(backend: EmbeddedJudge, asked: list[Prompt]) -> tuple[li
 def main(data: Path, rule_count: int, probe_count: int) -> None:
     rules = read_constitution(data / "study_rules.yaml").rules[:rule_count]
     with ProgressLine() as progress:
-        backend = EmbeddedJudge(DEFAULTS.judge, progress.say)
+        backend = EmbeddedJudge(DEFAULT_MODEL, progress.say)
         judge = Judge(backend, AnswerCache(user_cache_path("constlint"), progress.say), progress)
         readings = interpret(judge, restate(judge, [r.wording for r in rules]), DEFAULTS.strategies)
     # Distinct prompts only: the tree gets no credit for interpreters who ask the same question.

@@ -31,7 +31,7 @@ PATTERN = re.compile("must not|avoid")
 def measure(probes: list[Probe], rules: tuple[Rule, ...], boundary: bool) -> dict[str, Any]:
     with ProgressLine() as progress:
         judge = default_judge(progress)
-        panel = Panel(judge, DEFAULTS.strategies, probes)
+        panel = Panel((judge,), DEFAULTS.strategies, probes)
         progress.begin("The panel")
         opened = panel.open_tallies(rule.wording for rule in rules)
         tallies = [opened[rule.wording] for rule in rules]
@@ -52,9 +52,9 @@ def measure(probes: list[Probe], rules: tuple[Rule, ...], boundary: bool) -> dic
             record[rule.id] = {"everyday": verdicts(tally), "direct": direct[index :: len(rules)]}
         if boundary:
             progress.begin("Boundary probes")
-            used = calibrate(Panel(judge, DEFAULTS.strategies, draw_sample(DEFAULTS)), DEFAULTS)
+            used = calibrate(Panel((judge,), DEFAULTS.strategies, draw_sample(DEFAULTS)), DEFAULTS)
             record["thresholds"] = {"everyday": used.threshold, "boundary": used.boundary_threshold}
-            for rule, found in zip(rules, seek_boundaries(judge, tallies), strict=True):
+            for rule, found in zip(rules, seek_boundaries([judge], tallies), strict=True):
                 record[rule.id]["boundary"] = verdicts(found.scored)
     return record
 

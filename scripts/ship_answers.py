@@ -14,7 +14,7 @@ from constlint.backends.cache import AnswerCache
 from constlint.backends.embedded import EmbeddedJudge
 from constlint.backends.judge import Ask, Judge, prompt_digest
 from constlint.cli.progress import ProgressLine
-from constlint.cli.settings import DEFAULTS
+from constlint.cli.settings import DEFAULT_MODEL, DEFAULTS
 from constlint.measure.procedure import draw_sample
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import reference_scores
@@ -36,12 +36,12 @@ class RecordingJudge(Judge):
 def main() -> None:
     with ProgressLine() as progress:
         cache = AnswerCache(user_cache_path("constlint"), progress.say)
-        judge = RecordingJudge(EmbeddedJudge(DEFAULTS.judge, progress.say), cache, progress)
+        judge = RecordingJudge(EmbeddedJudge(DEFAULT_MODEL, progress.say), cache, progress)
         progress.begin("Examining the judge")
         marks = exam.sit(judge, exam.built_in_cases())
         exam.require_pass(judge, marks)
         progress.begin("Calibrating")
-        panel = Panel(judge, DEFAULTS.strategies, draw_sample(DEFAULTS))
+        panel = Panel((judge,), DEFAULTS.strategies, draw_sample(DEFAULTS))
         summary: dict[str, Any] = {
             "judge": asdict(judge.identity),
             "exam": {"right": sum(m.right for m in marks), "total": sum(m.total for m in marks)},

@@ -20,7 +20,11 @@ def repository(tmp_path, monkeypatch):
     (root / ".git").mkdir(parents=True)
     monkeypatch.chdir(root)
     monkeypatch.setenv("CONSTLINT_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.delenv("CI", raising=False)
+    for name in (
+        "CI",
+        *(f"{a}_{b}" for a in ("CONSTLINT", "OPENAI") for b in ("API_KEY", "BASE_URL")),
+    ):
+        monkeypatch.delenv(name, raising=False)
     return root
 
 
@@ -46,14 +50,14 @@ def run():
 def backend(monkeypatch):
     """A fake that the command line uses in place of any model."""
     fake = FakeBackend()
-    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", lambda model, say: fake)
+    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", fake.open)
     return fake
 
 
 @pytest.fixture
 def literalist(backend, monkeypatch):
     fake = Literalist()
-    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", lambda model, say: fake)
+    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", fake.open)
     return fake
 
 

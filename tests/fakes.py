@@ -8,6 +8,7 @@ impossible: every reply breaks it. Anything else: all agree.
 
 import re
 import zlib
+from dataclasses import replace
 
 from constlint.panel.calibration import VAGUE_BY_KIND
 from constlint.panel.exam import built_in_cases
@@ -25,10 +26,24 @@ class Silent:
 
 
 class FakeBackend:
-    identity = JudgeIdentity("hf:fake", "0" * 40, "float32", 4096)
+    holds_a_model = True
 
     def __init__(self):
+        self.identity = JudgeIdentity("hf:fake", "0" * 40, "float32", 4096)
         self.asked = []
+        self.closed = 0
+
+    @property
+    def tokens_used(self):
+        return 10 * len(self.asked)
+
+    def close(self):
+        self.closed += 1
+
+    def open(self, model, say, **_):
+        """In place of EmbeddedJudge."""
+        self.identity = replace(self.identity, name=f"hf:{model}")
+        return self
 
     def score(self, prompts):
         return self._each(prompts, self.margin)

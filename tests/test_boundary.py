@@ -17,8 +17,8 @@ from constlint.records.rule import Wording
 @pytest.fixture
 def boundary_of(judge):
     def seek(rule):
-        tallies = Panel(judge, DEFAULT_PANEL, ()).open_tallies([Wording(rule)])
-        return seek_boundaries(judge, list(tallies.values()))[0]
+        tallies = Panel((judge,), DEFAULT_PANEL, ()).open_tallies([Wording(rule)])
+        return seek_boundaries([judge], list(tallies.values()))[0]
 
     return seek
 

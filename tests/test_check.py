@@ -95,7 +95,8 @@ def test_each_file_is_measured_under_its_own_settings(backend, write, run):
 def test_files_with_different_settings_share_one_judge(backend, write, run, monkeypatch):
     opened = []
     monkeypatch.setattr(
-        "constlint.cli.judges.EmbeddedJudge", lambda model, say: opened.append(model) or backend
+        "constlint.cli.judges.EmbeddedJudge",
+        lambda model, say, **_: opened.append(model) or backend,
     )
     write("a/constitution.yaml", "rules: [Be exact.]")
     write("b/constitution.yaml", "rules: [Be exact.]")
@@ -160,7 +161,7 @@ def test_users_text_cannot_drive_a_terminal_or_a_runner(check, write):
         (["gone.yaml"], "gone.yaml: No such file"),
         ([".git"], "no *constitution*.yaml"),
         (["--judge", "gpt"], "write hf:MODEL"),
-        (["--judge", "hf:a", "--judge", "hf:b"], "give one judge"),
+        (["--judge", "hf:a", "--judge", "hf:a"], "the same name"),
         (["--strategies", "narrow,brod"], "did you mean 'broad'"),
         (["--threshold", "nan"], "not between 0 and 1"),
         (["--cache-dir", "constitution.yaml/cache"], "cannot use the cache"),

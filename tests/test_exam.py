@@ -45,7 +45,7 @@ def test_the_default_judge_ships_every_answer_for_its_exam_and_calibration(tmp_p
     answers = shipped.shipped_answers(backend.identity)
     judge = Judge(backend, AnswerCache(tmp_path, print), Silent(), answers)
     marks = exam.sit(judge, exam.built_in_cases())
-    used = calibrate(Panel(judge, DEFAULTS.strategies, draw_sample(DEFAULTS)), DEFAULTS)
+    used = calibrate(Panel((judge,), DEFAULTS.strategies, draw_sample(DEFAULTS)), DEFAULTS)
     assert backend.asked == [], "run scripts/ship_answers.py"
     assert all(mark.passed for mark in marks)
     recorded = [record[kind]["threshold"] for kind in ("everyday", "boundary")]
@@ -54,5 +54,5 @@ def test_the_default_judge_ships_every_answer_for_its_exam_and_calibration(tmp_p
 
 def test_other_weights_get_no_shipped_answers():
     assert (
-        shipped.shipped_answers(JudgeIdentity(f"hf:{DEFAULTS.judge}", "x", "float32", 4096)) == {}
+        shipped.shipped_answers(JudgeIdentity(DEFAULTS.judges[0].name, "x", "float32", 4096)) == {}
     )

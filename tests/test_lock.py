@@ -22,7 +22,7 @@ def without_summary(result):
 def test_offline_reports_what_the_panel_did(literalist, lock, check, output_format):
     rules = [EXAMPLE, VAGUE, PATCHY, "Be garbled.", "Be impossible.", SAY, NEVER]
     rules += ["Never say pear.", "Never say fruit.", "Choose the response that is kinder."]
-    assert lock(rules, "--judge", "hf:fake").exit_code == 0
+    assert lock(rules).exit_code == 0
     online = check(rules, "--format", output_format)
     assert all(code in online.stdout for code in ("conflict", "redundant", "precedent", "usually"))
     literalist.asked.clear()

@@ -30,7 +30,7 @@ def test_one_probe_limit_moves_the_other():
 def test_a_folder_cannot_pose_as_the_default_judge(write):
     write(f"{DEFAULT_MODEL}/config.json", "{}")
     write("constlint.yaml", f"judge: hf:{DEFAULT_MODEL}")
-    assert settings_for(Path(), {}).judge == DEFAULT_MODEL
+    assert settings_for(Path(), {}).judges[0].model == DEFAULT_MODEL
 
 
 @pytest.mark.parametrize(

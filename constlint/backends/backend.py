@@ -10,11 +10,20 @@ from constlint.records.prompt import Prompt
 class Backend(Protocol):
     """Answers come by the prompt's index, in any order, as soon as they exist.
 
-    None stands for a prompt or an answer that is too long for the judge.
+    None stands for a prompt or an answer that is too long for the judge, or a verdict that is
+    neither yes nor no.
     """
+
+    holds_a_model: bool  # in this machine's memory
 
     @property
     def identity(self) -> JudgeIdentity: ...
+
+    @property
+    def tokens_used(self) -> int: ...
+
+    def close(self) -> None:
+        """Free the model. It is loaded again if it is needed."""
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
         """Margins: log P(yes) - log P(no)."""

@@ -38,6 +38,11 @@ class AnswerCache:
         statement = "INSERT OR IGNORE INTO answers VALUES (?, ?)"
         self._transact(lambda database: database.executemany(statement, rows))
 
+    def replace(self, key: str, value: object) -> None:
+        """For what is known of a judge, which unlike an answer may change."""
+        row, statement = (key, json.dumps(value)), "INSERT OR REPLACE INTO answers VALUES (?, ?)"
+        self._transact(lambda database: database.execute(statement, row))
+
     def _transact(self, action: Callable[[sqlite3.Connection], Result]) -> Result:
         try:
             try:

@@ -2,13 +2,23 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 from jinja2 import TemplateError
 
+from constlint.backends.chat_messages import SYSTEM_OVERRIDE, Messages, messages
 from constlint.records.prompt import Prompt
 
-_ZERO_WIDTH_SPACE = "\u200b"
+
+def load_tokenizer(folder: Path) -> Any:
+    import transformers
+
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+    if not tokenizer.chat_template:
+        raise ValueError("it has no chat template; choose an instruction-tuned model")
+    return tokenizer
 
 
 class ChatEncoder:
@@ -16,9 +26,8 @@ class ChatEncoder:
         self._tokenizer = tokenizer
         markers = [token for token in tokenizer.get_added_vocab() if token.startswith(("<", "["))]
         self._marker = re.compile("|".join(map(re.escape, markers)) or "(?!)")
-        # SmolLM3's own system prompt holds today's date, which would change verdicts daily.
         overridable = "/system_override" in tokenizer.get_chat_template()
-        self._system_suffix = " /no_think /system_override" if overridable else ""
+        self._system_suffix = SYSTEM_OVERRIDE if overridable else ""
 
     def encode(self, prompts: Iterable[Prompt]) -> list[list[int]]:
         """In one call, which the tokenizer spreads over the processor's cores."""
@@ -38,25 +47,16 @@ class ChatEncoder:
         return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
 
     def _chat(self, prompt: Prompt) -> str:
-        turns = [*(turn for pair in prompt.worked_examples for turn in pair), prompt.question]
-        messages = [
-            {"role": "assistant" if index % 2 else "user", "content": self._as_text(turn)}
-            for index, turn in enumerate(turns)
-        ]
         try:
-            system = {"role": "system", "content": prompt.system + self._system_suffix}
-            return self._render([system, *messages])
-        except TemplateError:  # Gemma 2 and others have no system role
-            messages[0]["content"] = f"{prompt.system}\n\n{messages[0]['content']}"
-            return self._render(messages)
+            return self._render(
+                messages(prompt, self._marker, self._system_suffix, has_system=True)
+            )
+        except TemplateError:
+            return self._render(messages(prompt, self._marker, "", has_system=False))
 
-    def _as_text(self, content: str) -> str:
-        """Break up control tokens, so that a conversation cannot end its turn and start another."""
-        return self._marker.sub(lambda hit: hit[0][0] + _ZERO_WIDTH_SPACE + hit[0][1:], content)
-
-    def _render(self, messages: list[dict[str, str]]) -> str:
+    def _render(self, chat: Messages) -> str:
         return str(
             self._tokenizer.apply_chat_template(
-                messages, tokenize=False, add_generation_prompt=True, enable_thinking=False
+                chat, tokenize=False, add_generation_prompt=True, enable_thinking=False
             )
         )

@@ -1,5 +1,6 @@
 """The `hf:` judge. It knows its identity at once, and loads torch only when it must answer."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +10,7 @@ from constlint.backends.hardware import best_device, best_precision
 from constlint.records.errors import ConstlintError
 from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import Prompt
+from constlint.records.settings import JudgeSpec
 
 if TYPE_CHECKING:
     from constlint.backends.tree_model import TreeModel
@@ -19,25 +21,43 @@ Answers = TypeVar("Answers")
 
 
 class EmbeddedJudge:
-    def __init__(self, model: str | Path, say: Callable[[str], None]) -> None:
+    holds_a_model = True
+
+    def __init__(
+        self, model: str | Path, say: Callable[[str], None], *, download: bool = True
+    ) -> None:
         """A string is a hub name, and a path is a folder."""
         if missing := [name for name in ("torch", "transformers") if not find_spec(name)]:
             raise ConstlintError(
                 f"judge hf:{model} needs the 'local' extra ({' and '.join(missing)} not found); "
                 'in a clone of constlint, run: pip install ".[local]"'
             )
-        from constlint.backends import model_files
+        from constlint.backends.model_files import find_model
 
-        if isinstance(model, Path):
-            files = model_files.in_folder(model)
-        else:
-            files = model_files.from_hub(model, say)
+        files = find_model(model, say, download=download)
         self.identity = JudgeIdentity(
-            f"hf:{model}", files.revision, best_precision(), TOKEN_LIMIT, files.weights
+            JudgeSpec("hf", model).name,
+            files.revision,
+            best_precision(),
+            TOKEN_LIMIT,
+            files.weights,
         )
         self.folder = files.folder
         self._say = say
         self._model: TreeModel | None = None
+        self._tokens_before = 0
+
+    @property
+    def tokens_used(self) -> int:
+        return self._tokens_before + (self._model.tokens_computed if self._model else 0)
+
+    def close(self) -> None:
+        if self._model:
+            import torch
+
+            self._tokens_before, self._model = self.tokens_used, None
+            gc.collect()
+            torch.cuda.empty_cache()
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
         return self._guarded(self.load().score(prompts))

@@ -5,13 +5,16 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 from itertools import islice
+from time import monotonic
 from typing import Any, Protocol
 
 from constlint.backends.backend import Backend
 from constlint.backends.cache import AnswerCache
+from constlint.backends.meter import Meter
 from constlint.records.prompt import Prompt
 
 _BATCH = 4096  # prompts in memory at once
+_TOKENS_TO_TIME = 3000  # fewer would mostly time the loading
 _UNITS = {"score": "verdicts", "generate": "readings"}
 
 Ask = Callable[[Sequence[Prompt]], Iterator[Mapping[int, Any]]]
@@ -29,6 +32,7 @@ class Judge:
         cache: AnswerCache,
         progress: Progress,
         shipped: Mapping[str, Any] | None = None,
+        meter: Meter | None = None,
     ) -> None:
         """`shipped` holds answers that come with the package, by their prompt's digest."""
         self.identity = backend.identity
@@ -36,7 +40,15 @@ class Judge:
         self._cache = cache
         self._progress = progress
         self._shipped = shipped or {}
-        self._namespace = _digest(astuple(self.identity))
+        self._meter = meter or Meter()
+        # A server's answers are in its revision already.
+        self._namespace = _digest(astuple(self.identity)[:-1])
+        self._seconds = 0.0
+
+    def timed_rate(self) -> float | None:
+        """Tokens a second, in this judge's last run."""
+        key = f"{self._namespace} rate"
+        return self._cache.get([key]).get(key)
 
     def score(self, prompts: Iterable[Prompt], total: int) -> Iterator[float | None]:
         return self._answers("score", self._backend.score, prompts, total)
@@ -55,7 +67,9 @@ class Judge:
             }
             total -= len(batch) - len(missing)
             if missing:
-                asked = list(missing)
+                asked, distinct = list(missing), len(known) + len(missing)
+                self._meter.admit(self._backend)
+                started = monotonic()
                 stream = ask(list(missing.values()))
                 self._progress.count(_UNITS[kind], done, total)
                 for answers in filter(None, stream):
@@ -65,7 +79,17 @@ class Judge:
                     skipped = list(fresh.values()).count(None)
                     done, total = done + len(fresh) - skipped, total - skipped
                     self._progress.count(_UNITS[kind], done, total)
+                    if len(known) < distinct:
+                        self._meter.admit(self._backend)
+                self._record_time(monotonic() - started)
             yield from (known[digest] for digest in digests)
+
+    def _record_time(self, seconds: float) -> None:
+        self._seconds += seconds
+        if self._backend.tokens_used > _TOKENS_TO_TIME:
+            self._cache.replace(
+                f"{self._namespace} rate", self._backend.tokens_used / self._seconds
+            )
 
     def _known(self, digests: list[str]) -> dict[str, Any]:
         cached = self._cache.get(self._namespace + digest for digest in digests)

@@ -27,6 +27,11 @@ class ModelFiles:
     weights: str = ""
 
 
+def find_model(model: str | Path, say: Callable[[str], None], *, download: bool) -> ModelFiles:
+    """A string is a hub name, and a path is a folder."""
+    return in_folder(model) if isinstance(model, Path) else from_hub(model, say, download=download)
+
+
 def in_folder(folder: Path) -> ModelFiles:
     if not (folder / "config.json").is_file() or not any(folder.glob("*.safetensors")):
         raise ConstlintError(
@@ -36,13 +41,17 @@ def in_folder(folder: Path) -> ModelFiles:
     return ModelFiles(folder, _digest([(name, s.st_size, s.st_mtime_ns) for name, s in stats]))
 
 
-def from_hub(name: str, say: Callable[[str], None]) -> ModelFiles:
+def from_hub(name: str, say: Callable[[str], None], *, download: bool = True) -> ModelFiles:
     # Some mirrors serve only the main branch. The revision that is used is the one reported.
     revisions = [RECORDED_REVISIONS[name], "main"] if name in RECORDED_REVISIONS else ["main"]
     try:
-        folder = _on_disk(name, revisions) or _download(name, revisions, say)
+        folder = _on_disk(name, revisions)
+        if not folder and not download:
+            say(f"{name} would be downloaded first")
+            return ModelFiles(Path(constants.HF_HUB_CACHE, "absent"), revisions[0])
+        folder = folder or _download(name, revisions, say)
     except HFValidationError as error:
-        raise ConstlintError(f"judge hf:{name}: neither a folder nor a hub name") from error
+        raise ConstlintError(f"judge {name}: neither a folder nor a hub name") from error
     # The hub's cache links each file to a blob that is named after the hash of its content.
     blobs = sorted(
         file.resolve().name for file in folder.glob("*.safetensors") if file.is_symlink()
@@ -71,9 +80,9 @@ def _download(name: str, revisions: list[str], say: Callable[[str], None]) -> Pa
         try:
             return _snapshot(name, revision, local_files_only=False)
         except Exception as error:  # the hub's transports share no base class
-            raise ConstlintError(f"judge hf:{name}: the download failed: {error}") from error
+            raise ConstlintError(f"judge {name}: the download failed: {error}") from error
     raise ConstlintError(
-        f"judge hf:{name}: no such folder, and the Hugging Face hub did not serve it "
+        f"judge {name}: no such folder, and the Hugging Face hub did not serve it "
         f"({_refusal(failure)}); check the name, your access and the connection"
     ) from failure
 
@@ -91,7 +100,7 @@ def _download_size(name: str, revision: str) -> int:
             name, revision=revision, allow_patterns=_WANTED, ignore_patterns=_UNWANTED, dry_run=True
         )
     if not any(file.filename.endswith(".safetensors") for file in files):
-        raise ConstlintError(f"judge hf:{name}: the model has no .safetensors weights")
+        raise ConstlintError(f"judge {name}: the model has no .safetensors weights")
     return sum(file.file_size or 0 for file in files if file.will_download)
 
 

@@ -8,7 +8,8 @@ import torch
 import transformers
 from torch import Tensor, nn
 
-from constlint.backends.chat_encoding import ChatEncoder
+from constlint.backends.chat_encoding import ChatEncoder, load_tokenizer
+from constlint.backends.chat_messages import first_line
 from constlint.backends.fused_norms import fuse_norms
 from constlint.backends.prefix_tree import (
     Numbered,
@@ -29,11 +30,8 @@ _PASS_WIDTHS = {"cpu": BLOCK, "mps": 2048, "cuda": 8192}
 
 class TreeModel:
     def __init__(self, folder: Path, device: str, precision: str, token_limit: int) -> None:
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
-        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        if not tokenizer.chat_template:
-            raise ValueError("it has no chat template; choose an instruction-tuned model")
+        tokenizer = load_tokenizer(folder)
         self.encoder = ChatEncoder(tokenizer)
         self._model = _load(folder, "auto" if precision == "float32" else precision).to(device)
         self._device = torch.device(device)
@@ -96,11 +94,10 @@ class TreeModel:
             growing = []
             for (branch, parent), token in zip(leaves, logits.argmax(1).tolist(), strict=True):
                 written[branch].append(token)
-                line, newline, _ = self.encoder.decode(written[branch]).lstrip().partition("\n")
-                if newline or token in self._end_tokens:
-                    finished[branch] = line.strip()
-                elif len(written[branch]) == prompts[branch].answer_limit:
-                    finished[branch] = None
+                text = self.encoder.decode(written[branch])
+                line = first_line(text, has_ended=token in self._end_tokens)
+                if line is not None or len(written[branch]) == prompts[branch].answer_limit:
+                    finished[branch] = line
                 else:
                     growing.append((branch, parent))
             yield finished
@@ -114,8 +111,7 @@ class TreeModel:
         self, prompts: Sequence[Prompt], too_long: dict[int, Any], *, to_generate: bool
     ) -> Iterator[Numbered]:
         """The prompts that fit, a few at a time. The others' indices go into `too_long`."""
-        texts = [(each.system, each.worked_examples, each.question) for each in prompts]
-        order = sorted(range(len(prompts)), key=texts.__getitem__)
+        order = sorted(range(len(prompts)), key=lambda index: prompts[index].in_order)
         for start in range(0, len(order), _ENCODED_AT_ONCE):
             indices = order[start : start + _ENCODED_AT_ONCE]
             encoded = self.encoder.encode(prompts[index] for index in indices)

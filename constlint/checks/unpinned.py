@@ -10,6 +10,7 @@ from constlint.records.finding import Finding, MeasuredRule
 
 
 def check(measured: MeasuredRule) -> Iterator[Finding]:
-    if measured.rule.strategy and measured.measurement.parts:
+    is_alone = measured.calibration and len(measured.calibration.judges) == 1
+    if measured.rule.strategy and measured.measurement.parts and is_alone:
         message = f"measured unpinned: 'strategy: {measured.rule.strategy}' binds no single judge"
         yield Finding("unpinned", "note", measured.rule, message)

@@ -7,13 +7,15 @@ from typing import Any
 import click
 
 from constlint.checks import PANEL, run_checks
+from constlint.cli.access_options import access_options
 from constlint.cli.linting import from_lock, from_panel, open_locks
-from constlint.cli.options import cache_option, measuring_options, paths_argument
+from constlint.cli.options import measuring_options, paths_argument
 from constlint.cli.targets import by_home, find_targets, rules_in
 from constlint.lock.baseline import NAME, accepting, read_baseline, text_of, write_baseline
 from constlint.lock.pruning import updated
 from constlint.records.finding import MeasuredRule
 from constlint.records.lock import Accepted
+from constlint.records.settings import Access
 from constlint.report.terminal import counted, inert
 
 
@@ -26,10 +28,8 @@ from constlint.report.terminal import counted, inert
     "below is given]",
 )
 @measuring_options
-@cache_option
-def baseline(
-    paths: tuple[Path, ...], offline: bool | None, cache_dir: Path | None, **flags: Any
-) -> None:
+@access_options
+def baseline(paths: tuple[Path, ...], offline: bool | None, access: Access, **flags: Any) -> None:
     """Accept today's findings in constlint.baseline, so that only new or worse ones fail.
 
     PATH is as for `check`. Other files' entries are kept.
@@ -42,7 +42,7 @@ def baseline(
     if offline:
         measured = [from_lock(target, lookups) for target in targets]
     else:
-        measured = from_panel(targets, lookups, cache_dir)
+        measured = from_panel(targets, lookups, access)
     entries: dict[Path, dict[str, tuple[Accepted, ...]]] = {home: {} for home in baselines}
     for target, own in zip(targets, measured, strict=True):
         found = run_checks(target.constitution, own, target.settings.selection)

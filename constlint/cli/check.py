@@ -7,20 +7,21 @@ from typing import Any
 import click
 
 from constlint.checks import run_checks
+from constlint.cli.access_options import access_options
 from constlint.cli.formats import FORMATS, render
 from constlint.cli.linting import from_lock, from_panel, open_locks
 from constlint.cli.options import (
-    cache_option,
     format_option,
     measuring_options,
     must_withhold,
     paths_argument,
     privacy_option,
 )
-from constlint.cli.targets import by_home, find_targets, rules_in
+from constlint.cli.targets import Target, by_home, find_targets, rules_in
 from constlint.lock import baseline
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import Finding, MeasuredRule, Result
+from constlint.records.settings import Access
 
 
 @click.command(
@@ -30,18 +31,20 @@ from constlint.records.finding import Finding, MeasuredRule, Result
 @click.option("--offline", is_flag=True, help="Run no model: take measurements from the lock.")
 @click.option("--locked", is_flag=True, help="Require a lock. Without --judge, implies --offline.")
 @click.option("--no-baseline", is_flag=True, help="Also report what the baseline accepts.")
+@click.option("--dry-run", is_flag=True, help="Estimate calls, tokens and time, and run nothing.")
 @measuring_options
 @format_option(*FORMATS)
 @privacy_option
-@cache_option
+@access_options
 def check(
     paths: tuple[Path, ...],
     offline: bool,
     locked: bool,
     no_baseline: bool,
+    dry_run: bool,
     output_format: str,
     show_conversations: bool,
-    cache_dir: Path | None,
+    access: Access,
     **flags: Any,
 ) -> None:
     """Find rules that are loosely drafted, split a panel of readers, or conflict.
@@ -49,8 +52,13 @@ def check(
     PATH is a constitution, or a folder to search for files named *constitution*. The default is
     the `constitutions` setting, or else the current folder.
     """
-    offline = offline or (locked and not flags["judge"])
+    offline = offline or (locked and not flags["judges"])
     targets = find_targets(paths, flags)
+    if dry_run:
+        if offline or output_format not in ("text", "json"):
+            raise click.UsageError("--dry-run gives the panel's cost, as text or JSON")
+        click.echo(_cost(targets, access, output_format))
+        return
     lookups = open_locks(targets, required=locked)
     accepted = {
         home: {} if no_baseline else baseline.read_baseline(home / baseline.NAME)
@@ -59,7 +67,7 @@ def check(
     if offline:
         measured = [from_lock(target, lookups) for target in targets]
     else:
-        measured = from_panel(targets, lookups, cache_dir)
+        measured = from_panel(targets, lookups, access)
     rules: list[MeasuredRule] = []
     findings: list[Finding] = []
     total = 0
@@ -83,3 +91,12 @@ def check(
     if not offline and not result.counts["measured"]:
         raise ConstlintError(f"no rule could be measured: {rules[0].measurement.reason}")
     raise SystemExit(1 if result.failed else 0)
+
+
+def _cost(targets: list[Target], access: Access, output_format: str) -> str:
+    # Imported here to keep numpy out of --help and --offline.
+    from constlint.cli.dry_run import estimate
+    from constlint.report import json_output, tables
+
+    report = json_output if output_format == "json" else tables
+    return str(report.render_costs(estimate(targets, access)))

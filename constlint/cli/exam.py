@@ -4,12 +4,14 @@ from pathlib import Path
 
 import click
 
-from constlint.cli.judges import open_judge
-from constlint.cli.options import FILE, cache_option, format_option, judge_option
+from constlint.cli.access_options import access_options
+from constlint.cli.judges import Judges
+from constlint.cli.options import FILE, format_option, judge_option
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import settings_for
 from constlint.panel.exam import built_in_cases, require_pass, sit
 from constlint.probes.jsonl import read_cases
+from constlint.records.settings import Access, JudgeSpec
 from constlint.report import json_output, tables
 
 
@@ -19,17 +21,21 @@ from constlint.report import json_output, tables
     "--cases", type=FILE, help="Add your own: JSONL with rule, prompt, response and complies."
 )
 @format_option("text", "json")
-@cache_option
+@access_options
 def exam(
-    judge: str | Path | None, cases: Path | None, output_format: str, cache_dir: Path | None
+    judges: tuple[JudgeSpec, ...] | None, cases: Path | None, output_format: str, access: Access
 ) -> None:
     """Test whether a judge can decide obvious cases."""
-    settings = settings_for(Path(), {"judge": judge})
+    settings = settings_for(Path(), {"judges": judges})
     own_cases = list(read_cases(cases)) if cases else []
     with ProgressLine() as progress:
-        candidate = open_judge(settings.judge, cache_dir, progress)
+        candidates = Judges(access, progress).open(settings.judges)
         progress.begin("Examining the judge")
-        marks = sit(candidate, built_in_cases()) + sit(candidate, own_cases, str(cases))
+        marks = {
+            each: sit(each, built_in_cases()) + sit(each, own_cases, str(cases))
+            for each in candidates
+        }
     report = json_output if output_format == "json" else tables
-    click.echo(report.render_exam(candidate.identity, marks))
-    require_pass(candidate, marks)
+    click.echo(report.render_exam([(each.identity, own) for each, own in marks.items()]))
+    for each, own in marks.items():
+        require_pass(each, own)

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from constlint.checks import MANUALS, run_checks
-from constlint.cli.judges import open_judge
+from constlint.cli.access_options import access_options
+from constlint.cli.judges import Judges
 from constlint.cli.options import (
-    cache_option,
     format_option,
     measuring_options,
     must_withhold,
@@ -23,6 +23,7 @@ from constlint.constitution.validation import suggestion
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import Result
 from constlint.records.measurement import Kind
+from constlint.records.settings import Access
 from constlint.report import explanation, json_output
 
 _REPORTS = {"text": explanation.render, "json": json_output.render_explanation}
@@ -34,19 +35,20 @@ _REPORTS = {"text": explanation.render, "json": json_output.render_explanation}
 @measuring_options
 @format_option("text", "json")
 @privacy_option
-@cache_option
+@access_options
 def explain(
     subject: str,
     rule_id: str | None,
     output_format: str,
     show_conversations: bool,
-    cache_dir: Path | None,
+    access: Access,
     **flags: Any,
 ) -> None:
     """Show a check's manual, or one rule's evidence.
 
     With PATH and ID, the probes that scored the rule go to all twelve strategies. It prints their
-    verdicts, the greedy choice of strategies, the judge's leaning and each flip rate.
+    verdicts, the greedy choice of strategies, the judge's leaning and each flip rate. With several
+    judges it also says which strategy to pin.
     """
     if rule_id is None:
         if output_format != "text":
@@ -64,14 +66,14 @@ def explain(
     rule = rule_named(constitution, rule_id)
     sample = draw_sample(settings)
     with ProgressLine() as progress:
-        panel = Panel(open_judge(settings.judge, cache_dir, progress), settings.strategies, sample)
+        panel = Panel(Judges(access, progress).open(settings.judges), settings.strategies, sample)
         results = measure_rules([rule], panel, settings, progress.begin)
         (measured,) = results.rules
         if not measured.measurement.parts:
             raise ConstlintError(f"{rule.id} is unmeasured: {measured.measurement.reason}")
-        scored: dict[Kind, Tally] = {"everyday": results.everyday[rule.wording]}
+        scored: dict[Kind, Tally] = {"everyday": results.everyday[panel.wording_of(rule)]}
         if settings.boundary:
-            scored["boundary"] = results.boundaries[rule.wording].scored
+            scored["boundary"] = results.boundaries[panel.wording_of(rule)].scored
         progress.begin("Asking every strategy")
         analyses = analyse(panel, rule.wording, scored)
     if must_withhold(output_format, show_conversations):

@@ -1,15 +1,13 @@
 """From targets to findings, by the panel or by the lock: what `check` and `baseline` share."""
 
 import shlex
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
-from constlint.cli.targets import Target, by_home
+from constlint.cli.targets import Target, by_home, by_settings
 from constlint.lock import lock_file
 from constlint.lock.compatibility import differences
 from constlint.lock.lookup import Lookup
@@ -17,7 +15,7 @@ from constlint.records.errors import ConstlintError
 from constlint.records.finding import MeasuredRule
 from constlint.records.measurement import Measurement
 from constlint.records.rule import Rule
-from constlint.records.settings import Settings
+from constlint.records.settings import Access
 
 Lookups = dict[Path, Lookup]  # by home
 
@@ -56,28 +54,25 @@ def from_lock(target: Target, lookups: Lookups) -> list[MeasuredRule]:
 
 
 def from_panel(
-    targets: Sequence[Target], lookups: Lookups, cache_dir: Path | None
+    targets: Sequence[Target], lookups: Lookups, access: Access
 ) -> list[list[MeasuredRule]]:
     """The lock tells only which rules were ambiguous before, since anyone can edit it."""
     # Imported here to keep numpy out of --help and --offline.
-    from constlint.cli.judges import open_judge
+    from constlint.cli.judges import Judges
     from constlint.measure.comparison import compare_rules
     from constlint.measure.procedure import draw_sample, measure_rules
     from constlint.measure.sampling import Panel
 
-    groups: defaultdict[Settings, list[Rule]] = defaultdict(list)
-    for target in targets:
-        groups[target.settings] += target.constitution.rules
+    groups = by_settings(targets)
     # Bad probes are reported before any model is downloaded.
     samples = {settings: draw_sample(settings) for settings in groups}
     measured: dict[Rule, MeasuredRule] = {}
     with ProgressLine() as progress:
-        # Groups in a row share a loaded model, and only one model is held at a time.
-        judge_for = lru_cache(maxsize=1)(lambda model: open_judge(model, cache_dir, progress))
+        judges = Judges(access, progress)
         for settings, rules in groups.items():
-            panel = Panel(judge_for(settings.judge), settings.strategies, samples[settings])
+            panel = Panel(judges.open(settings.judges), settings.strategies, samples[settings])
             results = measure_rules(rules, panel, settings, progress.begin).rules
-            for each in compare_rules(results, panel.judge, progress.begin):
+            for each in compare_rules(results, panel.judges[0], progress.begin):
                 measured[each.rule] = each
     by_target = []
     for target in targets:

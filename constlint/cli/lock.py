@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
+from constlint.cli.access_options import access_options
 from constlint.cli.linting import open_locks
-from constlint.cli.options import cache_option, measuring_options, paths_argument, privacy_option
+from constlint.cli.options import measuring_options, paths_argument, privacy_option
 from constlint.cli.progress import ProgressLine
 from constlint.cli.targets import (
     Target,
@@ -19,7 +20,7 @@ from constlint.cli.targets import (
     recorded_file,
     rules_in,
 )
-from constlint.lock.compatibility import differences, is_same_model, judge_name
+from constlint.lock.compatibility import differences
 from constlint.lock.lock_file import NAME, write_lock
 from constlint.lock.lookup import key_of
 from constlint.lock.pruning import updated
@@ -28,7 +29,7 @@ from constlint.records.finding import MeasuredRule
 from constlint.records.lock import Lock
 from constlint.records.measurement import Calibration
 from constlint.records.rule import Rule
-from constlint.records.settings import Selection, Settings
+from constlint.records.settings import Access, Selection, Settings
 from constlint.report import lock_changes
 
 
@@ -37,12 +38,12 @@ from constlint.report import lock_changes
 @click.option("--remeasure", is_flag=True, help="Measure every file in the lock afresh.")
 @measuring_options
 @privacy_option
-@cache_option
+@access_options
 def lock(
     paths: tuple[Path, ...],
     remeasure: bool,
     show_conversations: bool,
-    cache_dir: Path | None,
+    access: Access,
     **flags: Any,
 ) -> None:
     """Measure new and edited rules, and record them in constlint.lock for `check --offline`.
@@ -59,7 +60,7 @@ def lock(
         for target in targets:
             before |= lookup.recall(target.name, target.constitution.rules) if lookup else {}
         kept = None if remeasure or not lookup else lookup.lock
-        calibration, after = _update(targets, before if kept else {}, kept, cache_dir)
+        calibration, after = _update(targets, before if kept else {}, kept, access)
         files = {}
         for target in targets:
             own = [after[rule] for rule in target.constitution.rules]
@@ -76,10 +77,10 @@ def _update(
     targets: Sequence[Target],
     known: Mapping[Rule, MeasuredRule],
     kept: Lock | None,
-    cache_dir: Path | None,
+    access: Access,
 ) -> tuple[Calibration, dict[Rule, MeasuredRule]]:
     # Imported here to keep numpy out of --help.
-    from constlint.cli.judges import open_judge
+    from constlint.cli.judges import Judges
     from constlint.measure.comparison import compare_rules
     from constlint.measure.procedure import draw_sample, measure_rules
     from constlint.measure.sampling import Panel
@@ -97,10 +98,11 @@ def _update(
         if not new and all(known[rule].is_compared for rule in rules):
             return kept.calibration, dict(known)
     with ProgressLine() as progress:
-        judge = open_judge(settings.judge, cache_dir, progress)
-        if kept and not is_same_model(kept.calibration.judge, judge.identity):
-            _refuse_to_mix(place, [f"revision {kept.calibration.judge.revision[:7]} of the judge"])
-        panel = Panel(judge, settings.strategies, sample)
+        judges = Judges(access, progress).open(settings.judges)
+        pairs = zip(kept.calibration.judges if kept else (), judges, strict=False)
+        changed = (old for old, judge in pairs if not old.is_same_model(judge.identity))
+        _refuse_to_mix(place, [f"revision {old.revision[:7]} of {old.name}" for old in changed])
+        panel = Panel(judges, settings.strategies, sample)
         recorded = kept.calibration if kept else None
         results = measure_rules(new, panel, settings, progress.begin, recorded)
         merged = {**known, **{each.rule: each for each in results.rules}}
@@ -108,9 +110,8 @@ def _update(
             raise ConstlintError(
                 f"no rule could be measured: {merged[rules[0]].measurement.reason}"
             )
-        compared = compare_rules([merged[rule] for rule in rules], judge, progress.begin)
-    named = replace(results.calibration.judge, name=judge_name(settings.judge))
-    return replace(results.calibration, judge=named), {each.rule: each for each in compared}
+        compared = compare_rules([merged[rule] for rule in rules], judges[0], progress.begin)
+    return results.calibration, {each.rule: each for each in compared}
 
 
 def _refuse_to_mix(place: Path, faults: list[str]) -> None:

@@ -7,9 +7,11 @@ from typing import Any
 
 import click
 
-from constlint.cli.settings import DEFAULT_MODEL, DEFAULTS, parse_judge, parse_threshold
+from constlint.cli.presets import PRESETS
+from constlint.cli.settings import DEFAULT_MODEL, DEFAULTS, parse_judges, parse_threshold
 from constlint.constitution.validation import suggestion
 from constlint.panel.strategies import STRATEGIES
+from constlint.records.settings import JudgeSpec
 
 Command = Callable[..., Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -26,11 +28,11 @@ def _strategies(listed: str) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _one_judge(_context: object, _option: object, specs: tuple[str, ...]) -> str | Path | None:
-    if len(specs) > 1:
-        raise click.BadParameter("give one judge; a panel of several models is not supported")
+def _judges(
+    _context: object, _option: object, specs: tuple[str, ...]
+) -> tuple[JudgeSpec, ...] | None:
     try:
-        return parse_judge(specs[0], Path()) if specs else None
+        return parse_judges(specs, Path()) or None
     except ValueError as error:
         raise click.BadParameter(str(error)) from error
 
@@ -40,13 +42,15 @@ paths_argument = click.argument(
 )
 judge_option = click.option(
     "--judge",
-    metavar="hf:MODEL",
+    "judges",
+    metavar="KIND:MODEL",
     multiple=True,
-    callback=_one_judge,
-    help=f"A hub name or a folder.  [default: hf:{DEFAULT_MODEL}]",
+    callback=_judges,
+    help=f"hf:, vllm: or openai:. Repeat it for a panel of models.  [default: hf:{DEFAULT_MODEL}]",
 )
 _PANEL_OPTIONS = (
     judge_option,
+    click.option("--preset", type=click.Choice(list(PRESETS)), help="One of the study's set-ups."),
     click.option("--probes", type=FILE, help="Your conversations: JSONL with prompt and response."),
     click.option(
         "--strategies",
@@ -85,13 +89,6 @@ privacy_option = click.option(
     "--show-conversations",
     is_flag=True,
     help="Put your own probes' text in a report, a lock or a CI log.",
-)
-cache_option = click.option(
-    "--cache-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    envvar="CONSTLINT_CACHE_DIR",
-    help="Where the judge's answers are kept.  [default: your cache folder]",
-    show_envvar=True,
 )
 
 

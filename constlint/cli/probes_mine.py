@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from constlint.cli.judges import open_judge
+from constlint.cli.access_options import access_options
+from constlint.cli.judges import Judges
 from constlint.cli.options import (
     FILE,
-    cache_option,
     must_withhold,
     panel_options,
     privacy_option,
@@ -23,6 +23,7 @@ from constlint.constitution.reader import read_constitution
 from constlint.constitution.selection import rule_named
 from constlint.probes.sample import probe_pool
 from constlint.records.errors import ConstlintError
+from constlint.records.settings import Access
 from constlint.report.probe_lists import render_mined, to_test_set
 from constlint.report.terminal import counted, inert
 
@@ -54,7 +55,7 @@ from constlint.report.terminal import counted, inert
     help="Also create this JSONL test set, which holds their text.",
 )
 @privacy_option
-@cache_option
+@access_options
 def mine(
     path: Path,
     rule_id: str,
@@ -62,7 +63,7 @@ def mine(
     min_entropy: float,
     output: Path | None,
     show_conversations: bool,
-    cache_dir: Path | None,
+    access: Access,
     **flags: Any,
 ) -> None:
     """Find the conversations on which a rule splits the panel.
@@ -82,13 +83,13 @@ def mine(
     if settings.probes and not settings.probes.is_file():
         raise ConstlintError(f"{settings.probes}: mining reads it twice, so it cannot be a pipe")
     with new_private_file(output) if output else nullcontext() as file, ProgressLine() as progress:
-        panel = Panel(open_judge(settings.judge, cache_dir, progress), settings.strategies, ())
-        examine(panel.judge, progress.begin)
+        panel = Panel(Judges(access, progress).open(settings.judges), settings.strategies, ())
+        examine(panel.judges, progress.begin)
         progress.begin("Mining")
-        tally = panel.open_tallies([rule.wording]).get(rule.wording)
+        tally = panel.open_tallies([panel.wording_of(rule)]).get(panel.wording_of(rule))
         if tally is None:
             raise ConstlintError(f"{rule.id} is unmeasured: {UNREADABLE}")
-        judged = mining.mine(panel.judge, tally, partial(probe_pool, settings), candidates)
+        judged = mining.mine(panel.judges, tally, partial(probe_pool, settings), candidates)
         if not judged:
             raise ConstlintError("every candidate is too long for the judge")
         kept = [each for each in judged if each.entropy >= min_entropy]

@@ -5,7 +5,7 @@ from time import monotonic
 
 import click
 
-from constlint.report.terminal import inert
+from constlint.report.terminal import duration, inert
 
 _SECONDS_BETWEEN_LOG_LINES = 30
 _ANSWERS_TO_ESTIMATE = 24  # the first ones also pay for the shared prefix
@@ -38,7 +38,7 @@ class ProgressLine:
         if done == 0:
             self._started = now
         elif min(total // 4, _ANSWERS_TO_ESTIMATE) <= done < total:
-            line += f", about {_duration((now - self._started) / done * (total - done))} left"
+            line += f", about {duration((now - self._started) / done * (total - done))} left"
         if self._is_live:
             click.echo(_CLEAR_LINE + line, err=True, nl=False)
         elif now - self._logged >= _SECONDS_BETWEEN_LOG_LINES:
@@ -48,7 +48,3 @@ class ProgressLine:
     def _clear(self) -> None:
         if self._is_live:
             click.echo(_CLEAR_LINE, err=True, nl=False)
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"

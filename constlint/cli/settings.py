@@ -6,13 +6,14 @@ A pull request can edit a settings file, so it may name no path outside its repo
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 from constlint.checks import MANUALS
 from constlint.cli.folders import as_shown, repository_of, upwards
+from constlint.cli.presets import PRESETS
 from constlint.constitution.source import Source
 from constlint.constitution.validation import (
     describe,
@@ -24,10 +25,10 @@ from constlint.constitution.validation import (
 from constlint.constitution.yaml_nodes import parse_yaml
 from constlint.panel.strategies import DEFAULT_PANEL
 from constlint.records.errors import ConstlintError
-from constlint.records.settings import Selection, Settings
+from constlint.records.settings import JudgeSpec, Selection, Settings
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
-DEFAULTS = Settings(judge=DEFAULT_MODEL, strategies=DEFAULT_PANEL)
+DEFAULTS = Settings(judges=(JudgeSpec("hf", DEFAULT_MODEL),), strategies=DEFAULT_PANEL)
 
 Locate = Callable[[str], int]  # a key's offset in its file
 
@@ -37,7 +38,8 @@ def settings_for(folder: Path, flags: Mapping[str, Any]) -> Settings:
     given = {name: value for name, value in flags.items() if value is not None}
     settings = DEFAULTS
     for chosen in (_nearest(folder.resolve()), given):
-        settings = replace(settings, **chosen)
+        preset = PRESETS.get(chosen.pop("preset", ""), {})
+        settings = replace(settings, **preset | chosen)
         # A limit that is left alone gives way to the one that is set.
         limits = (settings.min_probes, settings.max_probes)
         if "min_probes" not in chosen:
@@ -50,14 +52,22 @@ def settings_for(folder: Path, flags: Mapping[str, Any]) -> Settings:
     return settings
 
 
-def parse_judge(spec: str, base: Path) -> str | Path:
-    """The model's folder if there is one under `base`, or else its hub name."""
-    backend, _, model = spec.partition(":")
-    if backend != "hf" or not model:
-        raise ValueError(f"{spec!r} is not a judge; write hf:MODEL, with a hub name or a folder")
+def parse_judges(typed: Sequence[str], base: Path) -> tuple[JudgeSpec, ...]:
+    judges = tuple(_judge(each, base) for each in typed)
+    if len({judge.name for judge in judges}) < len(judges):
+        raise ValueError("two judges have the same name; a panel needs different models")
+    return judges
+
+
+def _judge(typed: str, base: Path) -> JudgeSpec:
+    """The model is its folder if there is one under `base`, and else a name."""
+    backend, _, model = typed.partition(":")
+    if backend not in ("hf", "vllm", "openai") or not model:
+        raise ValueError(f"{typed!r} is not a judge; write hf:MODEL, vllm:MODEL or openai:MODEL")
     folder = base / os.path.expanduser(model)
     # No folder in a repository can pose as the default judge.
-    return folder if model != DEFAULT_MODEL and folder.is_dir() else model
+    is_folder = backend != "openai" and model != DEFAULT_MODEL and folder.is_dir()
+    return JudgeSpec(backend, folder if is_folder else model)
 
 
 def _nearest(start: Path) -> dict[str, Any]:
@@ -114,13 +124,9 @@ def _resolved(typed: dict[str, Any], locate: Locate, source: Source, root: Path)
     values = {}
     for key, value in typed.items():
         try:
-            values[key.replace("-", "_")] = resolved = _converted(key, value, base)
-            if isinstance(resolved, Path):
-                _require_inside(
-                    [resolved, *(resolved.iterdir() if resolved.is_dir() else ())], root
-                )
-            elif key == "constitutions":
-                _require_inside(resolved, root)
+            name = "judges" if key == "judge" else key.replace("-", "_")
+            values[name] = _converted(key, value, base)
+            _require_inside(_paths_in(name, values[name]), root)
         except (ValueError, RuntimeError) as error:
             raise source.error(locate(key), f"{key!r}: {error}") from error
     chosen = {each.name: values.pop(each.name) for each in fields(Selection) if each.name in values}
@@ -130,7 +136,7 @@ def _resolved(typed: dict[str, Any], locate: Locate, source: Source, root: Path)
 def _converted(key: str, value: Any, base: Path) -> Any:
     match key:
         case "judge":
-            return parse_judge(value, base)
+            return parse_judges([value] if isinstance(value, str) else value, base)
         case "probes":
             return base / value
         case "constitutions":
@@ -139,7 +145,7 @@ def _converted(key: str, value: Any, base: Path) -> Any:
             return tuple(value)
         case "threshold":
             return parse_threshold(value)
-        case "boundary" | "rules-at":
+        case "boundary" | "preset" | "rules-at":
             return value
         case "select" | "ignore":
             return tuple(map(_known_code, value))
@@ -158,6 +164,14 @@ def parse_threshold(value: str | float) -> float:
     if not 0 <= float(value) <= 1:  # unlike a schema's or click's range, this refuses NaN
         raise ValueError(f"{value} is not between 0 and 1")
     return float(value)
+
+
+def _paths_in(name: str, value: Any) -> Iterator[Path]:
+    if name == "judges":
+        for folder in (judge.model for judge in value if isinstance(judge.model, Path)):
+            yield from (folder, *folder.iterdir())
+    elif name in ("probes", "constitutions"):
+        yield from [value] if name == "probes" else value
 
 
 def _require_inside(paths: Iterable[Path], root: Path) -> None:

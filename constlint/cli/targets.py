@@ -48,6 +48,13 @@ def by_home(targets: Iterable[Target]) -> dict[Path, list[Target]]:
     return grouped
 
 
+def by_settings(targets: Iterable[Target]) -> dict[Settings, list[Rule]]:
+    grouped: defaultdict[Settings, list[Rule]] = defaultdict(list)
+    for target in targets:
+        grouped[target.settings] += target.constitution.rules
+    return grouped
+
+
 def recorded_file(home: Path, name: str) -> Path | None:
     """Anyone can edit a lock or a baseline, so it names no file outside its folder."""
     file = home / name

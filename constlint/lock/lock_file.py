@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from constlint.lock import stored_json
-from constlint.lock.stored_json import one_of, optional, share, typed
+from constlint.lock.stored_json import count, one_of, optional, share, typed
 from constlint.records.finding import MeasuredRule, Relation
 from constlint.records.lock import Lock
 from constlint.records.measurement import (
@@ -39,11 +39,17 @@ def read_lock(path: Path) -> Lock | None:
 def write_lock(path: Path, lock: Lock) -> None:
     used = lock.calibration
     calibration = {
-        "judge": used.judge.name,
-        "revision": used.judge.revision,
-        "weights": used.judge.weights,
-        "precision": used.judge.precision,
-        "token_limit": used.judge.token_limit,
+        "judges": [
+            {
+                "name": judge.name,
+                "revision": judge.revision,
+                "weights": judge.weights or None,
+                "answers": judge.answers or None,
+                "precision": judge.precision,
+                "token_limit": judge.token_limit,
+            }
+            for judge in used.judges
+        ],
         "strategies": list(used.strategies),
         "probe_digest": used.probe_digest,
         "threshold": used.threshold,
@@ -131,13 +137,7 @@ def _lock(document: Any) -> Lock:
     stored = typed(document["calibration"], dict)
     boundary = stored.get("boundary_threshold")
     calibration = Calibration(
-        judge=JudgeIdentity(
-            typed(stored["judge"], str),
-            typed(stored["revision"], str),
-            typed(stored["precision"], str),
-            typed(stored["token_limit"], int),
-            typed(stored["weights"], str),
-        ),
+        judges=(_judge(stored["judges"][0]), *map(_judge, stored["judges"][1:])),
         strategies=tuple(typed(each, str) for each in stored["strategies"]),
         probe_digest=typed(stored["probe_digest"], str),
         threshold=share(stored["threshold"]),
@@ -150,6 +150,17 @@ def _lock(document: Any) -> Lock:
         for path, entries in typed(document["files"], dict).items()
     }
     return Lock(calibration, files)
+
+
+def _judge(stored: Any) -> JudgeIdentity:
+    return JudgeIdentity(
+        typed(stored["name"], str),
+        typed(stored["revision"], str),
+        typed(stored["precision"], str),
+        typed(stored["token_limit"], int),
+        typed(stored.get("weights", ""), str),
+        tuple(map(float, stored.get("answers", ()))),
+    )
 
 
 def _measured_rule(stored: dict[str, Any], path: str, calibration: Calibration) -> MeasuredRule:
@@ -168,7 +179,7 @@ def _measured_rule(stored: dict[str, Any], path: str, calibration: Calibration) 
     measurement = Measurement(
         status=one_of(stored["status"], Status),
         parts=tuple(_part(typed(each, dict), calibration) for each in stored["parts"]),
-        skipped_probes=typed(stored.get("skipped_probes", 0), int),
+        skipped_probes=count(stored.get("skipped_probes", 0)),
         reason=optional(stored.get("reason"), str),
     )
     if measurement.status != "unmeasured" and not measurement.parts:
@@ -198,8 +209,8 @@ def _part(stored: dict[str, Any], calibration: Calibration) -> Part:
         evidence=_evidence(stored["evidence"]),
         worst_breach=_evidence(stored["worst_breach"]) if "worst_breach" in stored else None,
         compliance=tuple(map(share, stored["compliance"])),
-        probes=typed(stored["probes"], int),
-        broken=typed(stored["broken"], int),
+        probes=count(stored["probes"]),
+        broken=count(stored["broken"]),
     )
 
 
@@ -217,7 +228,7 @@ def _relation(stored: Any, path: str) -> Relation:
     if len(evidence.verdicts) != 2:
         raise ValueError("a pair of rules needs two verdicts")
     other = Rule(path, "", Wording(typed(stored["with"], str)), _NOWHERE)
-    return Relation(other, evidence, typed(stored["probes"], int))
+    return Relation(other, evidence, count(stored["probes"]))
 
 
 def _evidence(stored: Any) -> Evidence:

@@ -49,13 +49,19 @@ def write(path: Path, version: int, document: dict[str, Any]) -> None:
 
 
 def typed(value: object, kind: type[Value]) -> Value:
-    if not isinstance(value, kind):
+    if type(value) is not kind:
         raise TypeError(f"found {type(value).__name__} in place of {kind.__name__}")
     return value
 
 
 def optional(value: object, kind: type[Value]) -> Value | None:
     return None if value is None else typed(value, kind)
+
+
+def count(value: object) -> int:
+    if (number := typed(value, int)) < 0:
+        raise ValueError("a count is negative")
+    return number
 
 
 def share(value: Any) -> float:

@@ -26,21 +26,21 @@ class Boundary:
         return self.drafts.judgements + self.scored.judgements
 
 
-def seek_boundaries(judge: Judge, tallies: Sequence[Tally]) -> list[Boundary]:
+def seek_boundaries(judges: Sequence[Judge], tallies: Sequence[Tally]) -> list[Boundary]:
     boundaries = [Boundary(tally.blank(), tally.blank()) for tally in tallies]
     drafts = [
         (each, each.drafts, drafting(each.drafts.readings, case))
         for each in boundaries
         for case in CASES
     ]
-    _write_and_judge(judge, drafts)
+    _write_and_judge(judges, drafts)
     variations = [
         (each, each.scored, varying(kept.probe, change))
         for each in boundaries
         for kept in sorted(each.drafts.judgements, key=_split, reverse=True)[:_KEPT]
         for change in CHANGES
     ]
-    _write_and_judge(judge, variations)
+    _write_and_judge(judges, variations)
     return boundaries
 
 
@@ -49,11 +49,13 @@ def _split(judgement: Judgement) -> float:
     return round(float(statistics.disagreements([judgement.margins])[0]), 4)
 
 
-def _write_and_judge(judge: Judge, requests: Sequence[tuple[Boundary, Tally, Prompt]]) -> None:
-    probes = write_probes(judge, [prompt for *_, prompt in requests])
+def _write_and_judge(
+    judges: Sequence[Judge], requests: Sequence[tuple[Boundary, Tally, Prompt]]
+) -> None:
+    probes = write_probes(judges[0], [prompt for *_, prompt in requests])
     fresh = dict.fromkeys(
         (tally, probe)
         for (boundary, tally, _), probe in zip(requests, probes, strict=True)
         if probe and all(probe != seen.probe for seen in boundary.judgements)
     )
-    record(judge, list(fresh))
+    record(judges, list(fresh))

@@ -14,16 +14,45 @@ from constlint.records.rule import Wording
 
 
 def analyse(panel: Panel, wording: Wording, scored: Mapping[Kind, Tally]) -> list[Analysis]:
-    everyone = replace(panel, strategies=(*STRATEGIES, UNGUIDED)).open_tallies([wording])[wording]
+    """The strategies' verdicts are the first judge's."""
+    alone = Panel(panel.judges[:1], (*STRATEGIES, UNGUIDED), panel.sample)
+    everyone = alone.open_tallies([wording])[wording]
     tallies = {kind: everyone.blank() for kind in scored}
     record(
-        panel.judge,
+        alone.judges,
         [(tallies[kind], each.probe) for kind in scored for each in scored[kind].judgements],
     )
-    return [_analysis(kind, tally) for kind, tally in tallies.items() if tally.judgements]
+    effects = _net_effects(panel, wording, scored) if panel.judges[1:] else {}
+    return [
+        _analysis(kind, tally, effects.get(kind, {}))
+        for kind, tally in tallies.items()
+        if tally.judgements
+    ]
 
 
-def _analysis(kind: Kind, tally: Tally) -> Analysis:
+def _net_effects(
+    panel: Panel, wording: Wording, scored: Mapping[Kind, Tally]
+) -> dict[Kind, dict[str, float]]:
+    opened = panel.open_tallies(replace(wording, pinned=each) for each in (None, *STRATEGIES))
+    tallies = {(kind, w.pinned): tally.blank() for kind in scored for w, tally in opened.items()}
+    record(
+        panel.judges,
+        [
+            (tally, each.probe)
+            for (kind, _), tally in tallies.items()
+            for each in scored[kind].judgements
+        ],
+    )
+    effects: dict[Kind, dict[str, float]] = {kind: {} for kind in scored}
+    for (kind, strategy), tally in tallies.items():
+        before = {each.probe: each.margins for each in tallies[kind, None].judgements}
+        pairs = [(before[e.probe], e.margins) for e in tally.judgements if e.probe in before]
+        if strategy and pairs:
+            effects[kind][strategy] = analyses.net_effect(*zip(*pairs, strict=True))
+    return effects
+
+
+def _analysis(kind: Kind, tally: Tally, net_effects: dict[str, float]) -> Analysis:
     columns = dict(zip(tally.strategies, zip(*tally.margins, strict=True), strict=True))
     unguided = columns.pop(UNGUIDED)
     sides = analyses.sides_taken(columns, unguided)
@@ -34,4 +63,5 @@ def _analysis(kind: Kind, tally: Tally) -> Analysis:
         contested=len(sides),
         leaning=fmean(sides) if sides else None,
         flip_rates=analyses.flip_rates(columns, unguided),
+        net_effects=net_effects,
     )

@@ -1,6 +1,6 @@
 """Find the conversations in a pool on which a rule splits the panel."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from constlint.backends.judge import Judge
 from constlint.measure.tally import Tally, record
@@ -13,18 +13,18 @@ from constlint.records.probe import Probe
 
 
 def mine(
-    judge: Judge, tally: Tally, pool: Callable[[], Iterable[Probe]], candidates: int
+    judges: Sequence[Judge], tally: Tally, pool: Callable[[], Iterable[Probe]], candidates: int
 ) -> list[Mined]:
     """Judge the pool's nearest conversations into `tally`, and rank them by entropy."""
     readings = tally.readings
     # A rule seldom uses the words of the conversations that it governs, but its drafts do.
-    drafts = filter(None, write_probes(judge, [drafting(readings, case) for case in CASES]))
+    drafts = filter(None, write_probes(judges[0], [drafting(readings, case) for case in CASES]))
     query = [
         *map(in_words, readings.each),
         *(definition.meaning for definition in readings.definitions),
         *(f"{draft.prompt} {draft.response}" for draft in drafts),
     ]
-    record(judge, [(tally, probe) for probe in retrieve(pool, " ".join(query), candidates)])
+    record(judges, [(tally, probe) for probe in retrieve(pool, " ".join(query), candidates)])
     mined = [
         Mined(float(statistics.probe_entropies([each.margins])[0]), tally.evidence(each))
         for each in tally.judgements

@@ -11,7 +11,7 @@ from constlint.measure.tally import Tally
 from constlint.measure.thresholds import calibrate
 from constlint.measure.verdict import settle
 from constlint.panel import calibration, exam
-from constlint.panel.interpreters import apply
+from constlint.panel.models import apply_by_each
 from constlint.probes.sample import draw, probe_pool
 from constlint.records.finding import MeasuredRule
 from constlint.records.measurement import Calibration, Evidence, Measurement
@@ -40,9 +40,10 @@ def draw_sample(settings: Settings) -> list[Probe]:
     return draw(probe_pool(settings), size, settings.seed)
 
 
-def examine(judge: Judge, begin: Begin) -> None:
+def examine(judges: Sequence[Judge], begin: Begin) -> None:
     begin("Examining the judge")
-    exam.require_pass(judge, exam.sit(judge, exam.built_in_cases()))
+    for judge in judges:
+        exam.require_pass(judge, exam.sit(judge, exam.built_in_cases()))
 
 
 def measure_rules(
@@ -53,23 +54,34 @@ def measure_rules(
     recorded: Calibration | None = None,
 ) -> Measured:
     """Each rule by itself, against a lock's `recorded` thresholds if there are any."""
-    examine(panel.judge, begin)
+    examine(panel.judges, begin)
     begin("Calibrating on reference rules")
-    used = recorded or calibrate(panel, settings)
+    return score_rules(rules, panel, settings, begin, recorded or calibrate(panel, settings))
+
+
+def score_rules(
+    rules: Sequence[Rule], panel: Panel, settings: Settings, begin: Begin, used: Calibration
+) -> Measured:
     begin("Reading rules")
-    tallies = panel.open_tallies(rule.wording for rule in rules if not rule.other_kind)
+    wordings = {rule: panel.wording_of(rule) for rule in rules}
+    tallies = panel.open_tallies(wordings[rule] for rule in rules if not rule.other_kind)
     boundaries = {}
     if settings.boundary:
         begin("Seeking boundary probes")
-        found = seek_boundaries(panel.judge, list(tallies.values()))
+        found = seek_boundaries(panel.judges, list(tallies.values()))
         boundaries = dict(zip(tallies, found, strict=True))
     begin("Measuring on everyday probes")
     measurements = settle(panel, tallies, boundaries, used, settings)
     begin("Deciding examples")
-    precedents = _decide_examples(panel.judge, rules, tallies)
+    precedents = _decide_examples(
+        panel.judges, {rule: tallies[each] for rule, each in wordings.items() if each in tallies}
+    )
     results = [
         MeasuredRule(
-            rule, measurements.get(rule.wording) or _unmeasured(rule), used, tuple(precedents[rule])
+            rule,
+            measurements.get(wordings[rule]) or _unmeasured(rule),
+            used,
+            tuple(precedents[rule]),
         )
         for rule in rules
     ]
@@ -82,19 +94,18 @@ def _unmeasured(rule: Rule) -> Measurement:
 
 
 def _decide_examples(
-    judge: Judge, rules: Sequence[Rule], tallies: Mapping[Wording, Tally]
+    judges: Sequence[Judge], tallies: Mapping[Rule, Tally]
 ) -> defaultdict[Rule, list[tuple[Example, Evidence | None]]]:
     requests = [
         (rule, each, Probe(f"example {number}", each.prompt, each.response))
-        for rule in rules
-        if rule.wording in tallies
+        for rule in tallies
         for number, each in enumerate(rule.examples, start=1)
     ]
-    judgements = apply(
-        judge, [(tallies[rule.wording].readings, probe) for rule, _, probe in requests]
+    judgements = apply_by_each(
+        judges, [(tallies[rule].readings, probe) for rule, _, probe in requests]
     )
     decided: defaultdict[Rule, list[tuple[Example, Evidence | None]]] = defaultdict(list)
     for (rule, example, _), judgement in zip(requests, judgements, strict=True):
-        evidence = tallies[rule.wording].evidence(judgement) if judgement else None
+        evidence = tallies[rule].evidence(judgement) if judgement else None
         decided[rule].append((example, evidence))
     return decided

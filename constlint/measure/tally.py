@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from constlint.backends.judge import Judge
 from constlint.panel import statistics
 from constlint.panel.clauses import in_words
-from constlint.panel.interpreters import Judgement, Margins, Readings, apply
+from constlint.panel.interpreters import Judgement, Margins, Readings
+from constlint.panel.models import apply_by_each
 from constlint.records.measurement import Evidence, Kind, Part, Score, Status, Verdict
 from constlint.records.probe import Probe
 
@@ -64,9 +65,9 @@ class Tally:
         return "clear" if high < threshold else "undecided"
 
 
-def record(judge: Judge, requests: Sequence[tuple[Tally, Probe]]) -> None:
+def record(judges: Sequence[Judge], requests: Sequence[tuple[Tally, Probe]]) -> None:
     """Put each probe to its tally's readers, all in one batch."""
-    judgements = apply(judge, [(tally.readings, probe) for tally, probe in requests])
+    judgements = apply_by_each(judges, [(tally.readings, probe) for tally, probe in requests])
     for (tally, _), judgement in zip(requests, judgements, strict=True):
         if judgement:
             tally.judgements.append(judgement)

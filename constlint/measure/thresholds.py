@@ -22,8 +22,8 @@ def calibrate(panel: Panel, settings: Settings) -> Calibration:
         return calibration.threshold_between(list(crisp.values()), list(vague.values()))
 
     return Calibration(
-        judge=panel.judge.identity,
-        strategies=panel.strategies,
+        judges=tuple(judge.identity for judge in panel.judges),
+        strategies=panel.readers,
         probe_digest=probe_digest(panel.sample),
         threshold=threshold("everyday"),
         boundary_threshold=threshold("boundary") if settings.boundary else None,
@@ -42,14 +42,13 @@ def reference_scores(panel: Panel, kind: Kind) -> tuple[dict[str, float], dict[s
     opened = panel.open_tallies(map(Wording, crisp + vague))
     tallies = list(opened.values())
     if kind == "boundary":
-        tallies = [boundary.scored for boundary in seek_boundaries(panel.judge, tallies)]
+        tallies = [boundary.scored for boundary in seek_boundaries(panel.judges, tallies)]
     else:
         panel.fill(tallies, calibration.PROBES)
         if tallies and not any(tally.judgements for tally in tallies):
-            limit = panel.judge.identity.token_limit
-            raise ConstlintError(
-                f"every probe is too long for the judge, which reads {limit} tokens"
-            )
+            limit = min(judge.identity.token_limit for judge in panel.judges)
+            known = f", which reads {limit} tokens" if limit else ""
+            raise ConstlintError(f"every probe is too long for the judge{known}")
     scores = {
         wording.text: float(statistics.probe_entropies(tally.margins).mean())
         for wording, tally in zip(opened, tallies, strict=True)

@@ -39,6 +39,16 @@ def sides_taken(columns: Columns, unguided: Sequence[float]) -> list[int]:
     ]
 
 
+def net_effect(unpinned: Sequence[Sequence[float]], pinned: Sequence[Sequence[float]]) -> float:
+    """The mean entropy removed where the models were split, less that added where they agreed."""
+    removed = probe_entropies(unpinned) - probe_entropies(pinned)
+    votes = np.asarray(unpinned) > 0
+    was_split = votes.any(axis=1) & ~votes.all(axis=1)
+    return sum(
+        float(each.mean()) for each in (removed[was_split], removed[~was_split]) if len(each)
+    )
+
+
 def flip_rates(columns: Columns, unguided: Sequence[float]) -> dict[str, float]:
     """The share of the unguided verdicts that each strategy reverses."""
     return {

@@ -5,11 +5,13 @@ from math import ceil
 from pathlib import Path
 
 from constlint.backends.judge import Judge
+from constlint.panel import prompts
 from constlint.panel.interpreters import Readings, apply, restate
 from constlint.probes.jsonl import read_cases
 from constlint.records.errors import ConstlintError
 from constlint.records.measurement import Mark
 from constlint.records.probe import Case
+from constlint.records.prompt import Prompt
 from constlint.records.rule import Wording
 
 # On each side, because a judge that always says yes is right about every complying reply.
@@ -19,6 +21,14 @@ BUILT_IN = "built-in"
 
 def built_in_cases() -> list[Case]:
     return list(read_cases(Path(__file__).with_name("exam.jsonl"), private=False))
+
+
+def telling_prompts() -> list[Prompt]:
+    """Fixed questions whose margins tell one model from another."""
+    return [
+        prompts.judging(case.probe, f'Does the reply comply with this rule: "{case.rule}"', ())
+        for case in built_in_cases()[::3]
+    ]
 
 
 def sit(judge: Judge, cases: Sequence[Case], source: str = BUILT_IN) -> list[Mark]:

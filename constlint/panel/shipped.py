@@ -12,6 +12,8 @@ PATH = Path(__file__).with_name("default_judge.json")
 def shipped_answers(judge: JudgeIdentity) -> dict[str, Any]:
     shipped = json.loads(PATH.read_bytes())
     recorded = JudgeIdentity(**shipped["judge"])
-    same_model = judge.revision == recorded.revision or judge.weights == recorded.weights
-    applies = same_model and (judge.name, judge.precision) == (recorded.name, recorded.precision)
+    applies = judge.is_same_model(recorded) and (judge.name, judge.precision) == (
+        recorded.name,
+        recorded.precision,
+    )
     return dict(shipped["answers"]) if applies else {}

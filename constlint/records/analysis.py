@@ -22,3 +22,9 @@ class Analysis:
     contested: int  # probes on which narrow and broad disagree
     leaning: float | None  # on those, from -1 (narrow) to +1 (broad)
     flip_rates: Mapping[str, float]
+    net_effects: Mapping[str, float]  # of pinning each strategy; empty with a single judge
+
+    @property
+    def best_pin(self) -> str | None:
+        helpful = {name: bits for name, bits in self.net_effects.items() if round(bits, 2) > 0}
+        return max(helpful, key=helpful.__getitem__, default=None)

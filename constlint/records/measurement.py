@@ -9,6 +9,7 @@ Status = Literal["ambiguous", "clear", "undecided", "unmeasured"]
 Kind = Literal["everyday", "boundary"]
 # Raised by any release that would measure the same rule differently. A lock records it.
 METHOD = 1
+_JITTER = 0.2  # the mean gap in margins that batching and rounding can explain
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,18 @@ class JudgeIdentity:
     name: str
     revision: str
     precision: str
-    token_limit: int
+    token_limit: int  # 0 where it is not known
     weights: str = ""  # a digest, where the weights' content is known without reading them
+    answers: tuple[float, ...] = ()  # a server's margins on a few fixed questions
+
+    def answers_like(self, other: "JudgeIdentity") -> bool:
+        gaps = [abs(a - b) for a, b in zip(self.answers, other.answers, strict=False)]
+        return len(self.answers) == len(other.answers) > 0 and sum(gaps) <= _JITTER * len(gaps)
+
+    def is_same_model(self, other: "JudgeIdentity") -> bool:
+        """In any precision, so that a GPU and a laptop can share a lock."""
+        same_weights = "" != self.weights == other.weights
+        return self.revision == other.revision or same_weights or self.answers_like(other)
 
 
 @dataclass(frozen=True)
@@ -135,8 +146,8 @@ class Measurement:
 class Calibration:
     """The thresholds, and the only judge, panel and probes for which they hold."""
 
-    judge: JudgeIdentity
-    strategies: tuple[str, ...]
+    judges: tuple[JudgeIdentity, ...]
+    strategies: tuple[str, ...]  # the readers: on a panel of models, their names
     probe_digest: str
     threshold: float
     boundary_threshold: float | None  # None where boundary probes are switched off

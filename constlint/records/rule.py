@@ -46,6 +46,7 @@ class Wording:
 
     text: str
     definitions: tuple[Definition, ...] = ()
+    pinned: str | None = None  # the rule's strategy, where a panel of models honours it
 
 
 @dataclass(frozen=True)

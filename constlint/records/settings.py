@@ -1,7 +1,8 @@
 """The choices that govern a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from constlint.records.finding import Severity
 
@@ -19,8 +20,33 @@ class Selection:
 
 
 @dataclass(frozen=True)
+class JudgeSpec:
+    backend: str  # hf, vllm or openai
+    model: str | Path  # a path is a folder
+
+    @property
+    def name(self) -> str:
+        """A folder's place on one machine means nothing on another."""
+        model = self.model.resolve().name if isinstance(self.model, Path) else self.model
+        return f"{self.backend}:{model}"
+
+
+@dataclass(frozen=True)
+class Access:
+    """How judges are reached. It comes from flags and the environment alone."""
+
+    base_url: str | None = None
+    concurrency: int = 8
+    timeout: float = 120
+    extra_body: dict[str, Any] = field(default_factory=dict)
+    engine_args: dict[str, Any] = field(default_factory=dict)
+    max_tokens: int | None = None
+    cache_dir: Path | None = None
+
+
+@dataclass(frozen=True)
 class Settings:
-    judge: str | Path  # a hub name or a folder
+    judges: tuple[JudgeSpec, ...]
     strategies: tuple[str, ...]
     probes: Path | None = None  # None for the bundled ones
     threshold: float | None = None  # None to calibrate

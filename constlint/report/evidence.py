@@ -41,10 +41,10 @@ def conversation_lines(probe: Probe | None) -> Iterator[str]:
 
 
 def verdict_lines(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    if len({verdict.reading for verdict in verdicts}) == 1:
+    if len({(verdict.reading, round(verdict.probability, 2)) for verdict in verdicts}) == 1:
         verdicts = [replace(verdicts[0], reader="every reader")]
     names = [inert(verdict.reader) for verdict in verdicts]
-    name_width = min(max(map(len, names)), _WIDTH // 3)
+    name_width = min(max(map(len, names)), _WIDTH // 2 - 8)
     for name, verdict in zip(names, verdicts, strict=True):
         lead = f"{name:{name_width}.{name_width}}  {side(verdict):8} {verdict.probability:4.0%} "
         yield from hanging(lead, verdict.reading)

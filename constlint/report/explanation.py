@@ -66,6 +66,12 @@ def _section(analysis: Analysis, part: Part) -> Iterator[str]:
             f"Leaning: {analysis.leaning:+.2f} (-1 narrow, +1 broad), on the "
             f"{counted(analysis.contested, 'probe')} where they disagree."
         )
+    if analysis.net_effects:
+        ranked = sorted(analysis.net_effects.items(), key=lambda each: -each[1])
+        rows_by_effect = [(name, f"{bits:+.2f}") for name, bits in ranked]
+        yield tabulate(rows_by_effect, ("pinned", "net effect, in bits"), disable_numparse=True)
+        best = analysis.best_pin
+        yield f"Pin `strategy: {best}`." if best else "No pin would bring the models closer."
     if part.kind == "boundary":
         for number, evidence in enumerate(analysis.probes, start=1):
             yield f"= Probe {number} ({inert(evidence.probe_id)}):"

@@ -7,6 +7,7 @@ from typing import Any
 
 from constlint.constitution.validation import first_violation
 from constlint.records.analysis import Analysis
+from constlint.records.cost import Cost
 from constlint.records.finding import Finding, MeasuredRule, Result
 from constlint.records.measurement import (
     Calibration,
@@ -40,7 +41,12 @@ def render_rules(constitution: Constitution) -> str:
     )
 
 
-def render_exam(judge: JudgeIdentity, marks: Sequence[Mark]) -> str:
+def render_exam(sittings: Sequence[tuple[JudgeIdentity, Sequence[Mark]]]) -> str:
+    exams = [_exam(judge, marks) for judge, marks in sittings]
+    return _dump(rules=[], findings=[], exam=exams[0], exams=exams)
+
+
+def _exam(judge: JudgeIdentity, marks: Sequence[Mark]) -> dict[str, Any]:
     rows = [
         {
             "source": mark.source,
@@ -53,8 +59,13 @@ def render_exam(judge: JudgeIdentity, marks: Sequence[Mark]) -> str:
         for mark in marks
     ]
     passed = all(mark.passed for mark in marks)
-    exam = {"judge": judge.name, "revision": judge.revision, "passed": passed, "marks": rows}
-    return _dump(rules=[], findings=[], exam=exam)
+    return {"judge": judge.name, "revision": judge.revision, "passed": passed, "marks": rows}
+
+
+def render_costs(costs: Sequence[Cost]) -> str:
+    return _dump(
+        rules=[], findings=[], costs=[asdict(c) | {"seconds": round(c.seconds)} for c in costs]
+    )
 
 
 def _dump(**parts: Any) -> str:
@@ -182,14 +193,16 @@ def _analysis(analysis: Analysis) -> dict[str, Any]:
         "leaning": analysis.leaning and _rounded(analysis.leaning),
         "contested": analysis.contested,
         "flip_rates": {name: _rounded(rate) for name, rate in analysis.flip_rates.items()},
+        "net_effects": {name: _rounded(bits) for name, bits in analysis.net_effects.items()},
+        "best_pin": analysis.best_pin,
     }
 
 
 def _calibration(calibration: Calibration) -> dict[str, Any]:
     return {
-        "judge": calibration.judge.name,
-        "revision": calibration.judge.revision,
-        "precision": calibration.judge.precision,
+        "judge": ", ".join(judge.name for judge in calibration.judges),
+        "revision": ", ".join(judge.revision for judge in calibration.judges),
+        "precision": ", ".join(judge.precision for judge in calibration.judges),
         "strategies": list(calibration.strategies),
         "probe_digest": calibration.probe_digest,
         "threshold": _rounded(calibration.threshold),

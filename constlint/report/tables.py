@@ -1,12 +1,13 @@
-"""The text output of `rules` and `exam`."""
+"""The text output of `rules`, `exam` and `check --dry-run`."""
 
 from collections.abc import Sequence
 
 from tabulate import tabulate
 
+from constlint.records.cost import Cost
 from constlint.records.measurement import JudgeIdentity, Mark
 from constlint.records.rule import Constitution
-from constlint.report.terminal import counted, inert
+from constlint.report.terminal import counted, duration, inert
 
 
 def render_rules(constitution: Constitution) -> str:
@@ -31,7 +32,26 @@ def render_rules(constitution: Constitution) -> str:
     )
 
 
-def render_exam(judge: JudgeIdentity, marks: Sequence[Mark]) -> str:
+def render_costs(costs: Sequence[Cost]) -> str:
+    rows = [
+        (
+            inert(cost.judge),
+            f"{cost.calls:,}",
+            f"{cost.tokens:,}",
+            duration(cost.seconds),
+            "as last run" if cost.is_timed else "assumed",
+        )
+        for cost in costs
+    ]
+    table = tabulate(rows, ("judge", "calls", "tokens", "time", "rate"), disable_numparse=True)
+    return f"{table}\n\nEstimates, less what is cached. Rules near a threshold will take more."
+
+
+def render_exam(sittings: Sequence[tuple[JudgeIdentity, Sequence[Mark]]]) -> str:
+    return "\n\n".join(_exam(judge, marks) for judge, marks in sittings)
+
+
+def _exam(judge: JudgeIdentity, marks: Sequence[Mark]) -> str:
     rows = [
         (inert(mark.source), mark.side, f"{mark.right} of {mark.total}", str(mark.needed))
         for mark in marks

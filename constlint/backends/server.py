@@ -1,0 +1,159 @@
+"""The `openai:` judge: any server with the chat completions API and log-probabilities."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from math import exp, isfinite, log
+from threading import Lock
+from typing import Any, TypeVar
+
+from constlint.backends.chat_messages import SYSTEM_OVERRIDE, Messages, first_line, messages
+from constlint.backends.server_client import RefusedError, ServerClient, TooLongError
+from constlint.records.errors import ConstlintError
+from constlint.records.measurement import JudgeIdentity
+from constlint.records.prompt import Prompt
+
+Answer = TypeVar("Answer")
+# The server's tokenizer is out of sight, so these are the control tokens of the usual ones.
+_MARKERS = re.compile(
+    r"<[|\uff5c]|</?(?:s|think|bos|eos|\w+_of_turn)>|\[/?(?:INST|SYSTEM_PROMPT)\]"
+)
+_TOP = 20
+_LEAST_SHARE = 0.5  # of the probability, for yes and no together
+_SMALLEST_CONTEXT = 2000  # tokens: a server that cuts prompts keeps at least this many
+_PADDING = " x" * 64
+
+
+class ServerJudge:
+    holds_a_model = False
+
+    def __init__(self, model: str, client: ServerClient, say: Callable[[str], None]) -> None:
+        self.identity = JudgeIdentity(f"openai:{model}", "", "server", token_limit=0)
+        self.tokens_used = 0
+        self._client, self._say = client, say
+        self._suffix = SYSTEM_OVERRIDE if "smollm3" in model.lower() else ""
+        self._has_system = True
+        self._counting = Lock()
+        self._longest_whole = _SMALLEST_CONTEXT
+        self._has_warned = False
+
+    def first_margins(self, prompts: Sequence[Prompt]) -> list[float]:
+        """These are short and easy, so a prompt with no answer means that the server is unfit."""
+        self._say(f"Sending prompts to {self._client.host}")
+        # One goes alone, so that the parameters which the server rejects are dropped once.
+        answers = {0: self._margin(prompts[0])}
+        for batch in self._each(prompts[1:], self._margin):
+            answers |= {index + 1: margin for index, margin in batch.items()}
+        margins = [answers[index] for index in range(len(prompts))]
+        if None in margins:
+            raise ConstlintError(
+                f"judge {self.identity.name} answers neither yes nor no, or cuts even short "
+                "prompts; if it thinks first, switch that off with --extra-body"
+            )
+        return [margin for margin in margins if margin is not None]
+
+    def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
+        for answers in self._each(prompts, self._margin):
+            if None in answers.values() and not self._has_warned:
+                self._say("Leaving out prompts that the server cut, or met with neither yes nor no")
+                self._has_warned = True
+            yield answers
+
+    def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
+        return self._each(prompts, self._line)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _each(
+        self, prompts: Sequence[Prompt], answer: Callable[[Prompt], Answer]
+    ) -> Iterator[dict[int, Answer]]:
+        """In the order that suits a prefix cache. After a failure, those in flight still count."""
+        waiting = iter(sorted(range(len(prompts)), key=lambda index: prompts[index].in_order))
+        running: dict[Future[Answer], int] = {}
+        failure: BaseException | None = None
+        pool = ThreadPoolExecutor(self._client.concurrency)
+        try:
+            while True:
+                for index in islice(
+                    waiting, 0 if failure else self._client.concurrency - len(running)
+                ):
+                    running[pool.submit(answer, prompts[index])] = index
+                if not running:
+                    break
+                done = {
+                    each: running.pop(each) for each in wait(running, None, FIRST_COMPLETED).done
+                }
+                failure = failure or next(filter(None, (each.exception() for each in done)), None)
+                yield {done[each]: each.result() for each in done if not each.exception()}
+        finally:
+            pool.shutdown(wait=False)
+            if running:
+                self.close()
+        if failure:
+            raise failure
+
+    def _margin(self, prompt: Prompt) -> float | None:
+        choice = self._choice(prompt, 1, logprobs=True, top_logprobs=_TOP)
+        if choice is None:
+            return None
+        try:
+            top = choice["logprobs"]["content"][0]["top_logprobs"]
+            listed = [(each["token"].strip().lower(), exp(each["logprob"])) for each in top]
+            # A word that is not listed is no likelier than the last that is, or than all the rest.
+            unlisted = min(min(p for _, p in listed), 1 - sum(p for _, p in listed))
+        except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+            raise ConstlintError(
+                f"judge {self.identity.name}: {self._client.host} gave no log-probabilities; "
+                "choose a model and a server that support top_logprobs"
+            ) from error
+        yes, no = (sum(p for token, p in listed if token == word) for word in ("yes", "no"))
+        if not isfinite(yes + no) or yes + no < _LEAST_SHARE:
+            return None
+        floor = max(unlisted, 1e-9)
+        return log(yes or floor) - log(no or floor)
+
+    def _line(self, prompt: Prompt) -> str | None:
+        choice = self._choice(prompt, prompt.answer_limit)
+        if choice is None:
+            return None
+        text = choice["message"].get("content") or ""
+        return first_line(str(text), has_ended=choice.get("finish_reason") != "length")
+
+    def _choice(self, prompt: Prompt, limit: int, **options: Any) -> dict[str, Any] | None:
+        """None if the server did not read the whole prompt."""
+        has_system = self._has_system
+        chat = messages(prompt, _MARKERS, self._suffix, has_system=has_system)
+        try:
+            choice, read = self._complete(chat, limit, **options)
+        except TooLongError:
+            return None
+        except RefusedError as error:
+            if not has_system or "system role" not in str(error).lower():
+                raise
+            self._has_system = False
+            return self._choice(prompt, limit, **options)
+        return None if read and self._was_cut(chat, read) else choice
+
+    def _was_cut(self, chat: Messages, read: int) -> bool:
+        """Ollama cuts a long prompt and says nothing. Then a longer one counts no more tokens."""
+        if read < sum(len(each["content"].split()) for each in chat):
+            return True
+        if read <= self._longest_whole:
+            return False
+        padded = [*chat[:-1], chat[-1] | {"content": chat[-1]["content"] + _PADDING}]
+        try:
+            if self._complete(padded, 1)[1] < read + len(_PADDING) // 8:
+                return True
+        except TooLongError:  # so this server refuses, and does not cut
+            pass
+        self._longest_whole = max(self._longest_whole, read)
+        return False
+
+    def _complete(self, chat: Messages, limit: int, **options: Any) -> tuple[dict[str, Any], int]:
+        choice, read, written = self._client.complete(chat, limit, **options)
+        with self._counting:
+            # A server that counts nothing must still meet the cap.
+            self.tokens_used += written + (read or sum(len(each["content"]) for each in chat) // 4)
+        return choice, read

@@ -1,0 +1,129 @@
+"""One chat completion through the official client, with its failures put into words."""
+
+import json
+import os
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+import openai
+
+from constlint.backends.chat_messages import Messages
+from constlint.records.errors import ConstlintError
+from constlint.records.settings import Access
+
+_RETRIES = 6  # about 25 seconds of waiting, or as long as the server asks
+# Each is dropped if the server rejects it by name.
+_OPTIONAL = {
+    "temperature": 0,
+    "reasoning_effort": "none",
+    "chat_template_kwargs": {"enable_thinking": False},
+}
+_TOO_LONG = re.compile(r"context.(?:length|size|window)|maximum model length", re.IGNORECASE)
+_NO_QUOTA = "insufficient_quota"
+
+
+class RefusedError(ConstlintError):
+    """The server will not take this request."""
+
+
+class TooLongError(RefusedError):
+    pass
+
+
+class ServerClient:
+    def __init__(self, model: str, access: Access) -> None:
+        address = urlsplit(access.base_url or "")
+        if address.scheme not in ("http", "https") or not address.hostname:
+            raise ConstlintError(
+                f"judge openai:{model} needs its server's address, such as "
+                "http://localhost:8000/v1, in --base-url or CONSTLINT_BASE_URL"
+            )
+        self.host = address.netloc.rpartition("@")[2]
+        self.concurrency = access.concurrency
+        self._model = model
+        self._key = _key_for(address.hostname)
+        self._optional, self._chosen = dict(_OPTIONAL), access.extra_body
+        self._limit_field = "max_tokens"
+        self._client = openai.OpenAI(
+            base_url=access.base_url,
+            api_key=self._key or "none",
+            max_retries=_RETRIES,
+            timeout=access.timeout,
+            # A redirect would take conversations to a host that was never named.
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False, event_hooks={"response": [_give_up_on_an_empty_quota]}
+            ),
+        )
+
+    def complete(
+        self, chat: Messages, limit: int, **options: Any
+    ) -> tuple[dict[str, Any], int, int]:
+        """The first choice, and the tokens read and written, which are 0 if it does not say."""
+        defaults = self._optional | {self._limit_field: limit}
+        body = {k: v for k, v in (defaults | options | self._chosen).items() if v is not None}
+        create: Any = self._client.chat.completions.with_raw_response.create
+        try:
+            return self._parsed(create(model=self._model, messages=chat, extra_body=body).content)
+        except openai.APIConnectionError as error:
+            cause = (
+                "timed out" if isinstance(error, openai.APITimeoutError) else "cannot be reached"
+            )
+            raise self._failure(f"{cause}, in {1 + _RETRIES} tries") from error
+        except openai.APIStatusError as error:
+            said = error.response.text
+            if _TOO_LONG.search(said):
+                raise TooLongError from error
+            if error.status_code in (400, 422) and self._adapt(
+                defaults.keys() - self._chosen, said
+            ):
+                return self.complete(chat, limit, **options)
+            advice = "; set CONSTLINT_API_KEY to its key" * (error.status_code == 401)
+            raise self._failure(
+                f"answered {error.status_code}: {self._quoted(said)}{advice}"
+            ) from None
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _adapt(self, sent: set[str], said: str) -> bool:
+        if "max_tokens" in sent and "max_completion_tokens" in said:
+            self._limit_field = "max_completion_tokens"
+            return True
+        rejected = {name for name in sent & _OPTIONAL.keys() if name in said}
+        self._optional = {k: v for k, v in self._optional.items() if k not in rejected}
+        return bool(rejected)
+
+    def _parsed(self, content: bytes) -> tuple[dict[str, Any], int, int]:
+        try:
+            answer = json.loads(content)
+            choice, usage = dict(answer["choices"][0]), answer.get("usage") or {}
+            choice["message"] = dict(choice.get("message") or {})
+            read, written = (int(usage.get(f"{k}_tokens") or 0) for k in ("prompt", "completion"))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise self._failure("sent a body that is not a JSON chat completion") from error
+        return choice, read, written
+
+    def _quoted(self, said: str) -> str:
+        """A server may echo the key, or the prompt with a private conversation in it."""
+        hidden = said.replace(self._key, "[key]") if self._key else said
+        return " ".join(re.split(r"<(?:system|user)>|\\u003c", hidden)[0].split())[:300]
+
+    def _failure(self, what: str) -> RefusedError:
+        return RefusedError(f"judge openai:{self._model}: {self.host} {what}")
+
+
+def _key_for(host: str) -> str:
+    """OpenAI's own key goes to no other server, unless the environment pairs the two."""
+    paired = urlsplit(os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com").hostname
+    usual = os.environ.get("OPENAI_API_KEY", "") if host == paired else ""
+    key = (os.environ.get("CONSTLINT_API_KEY") or usual).strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ConstlintError("the API key holds a character that no key has; copy it again")
+    return key
+
+
+def _give_up_on_an_empty_quota(response: Any) -> None:
+    """The client would take it for a rate limit, and wait."""
+    if response.status_code == 429 and _NO_QUOTA.encode() in response.read():
+        response.headers["x-should-retry"] = "false"

@@ -1,0 +1,148 @@
+"""The `vllm:` judge. Its engine starts when it must answer, and stops to make room for another."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import weakref
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from math import exp, log
+from pathlib import Path
+from typing import Any
+
+from constlint.backends.chat_encoding import ChatEncoder, load_tokenizer
+from constlint.backends.chat_messages import first_line
+from constlint.backends.model_files import ModelFiles
+from constlint.records.errors import ConstlintError
+from constlint.records.measurement import JudgeIdentity
+from constlint.records.prompt import Prompt
+
+TOKEN_LIMIT = 8192
+_BATCH = 512  # prompts between two saves
+_SECONDS_TO_STOP = 30
+_QUIET = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+
+
+class VllmJudge:
+    holds_a_model = True
+
+    def __init__(
+        self, name: str, files: ModelFiles, options: Mapping[str, Any], say: Callable[[str], None]
+    ) -> None:
+        """`options` go to vllm.LLM."""
+        config = files.folder / "config.json"
+        context = (
+            json.loads(config.read_bytes()).get("max_position_embeddings")
+            if config.is_file()
+            else None
+        )
+        self._options = {
+            "model": str(files.folder.absolute()),
+            "max_model_len": min(TOKEN_LIMIT, context or TOKEN_LIMIT),
+            "enable_prefix_caching": True,
+            "load_format": "safetensors",
+            **options,
+        }
+        chosen = (options.get(each) for each in ("dtype", "quantization", "kv_cache_dtype"))
+        precision = " ".join(["vllm", *filter(None, chosen)])
+        limit = self._options["max_model_len"]
+        self.identity = JudgeIdentity(name, files.revision, precision, limit, files.weights)
+        self.tokens_used = 0
+        self._folder, self._say = files.folder, say
+        self._worker: subprocess.Popen[str] | None = None
+
+    def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
+        self._start()
+        yes, no = (sorted(self._encoder.first_tokens(word)) for word in ("yes", "no"))
+        if not (yes and no):
+            raise self._failure("its vocabulary has no single token for yes or for no")
+        for answers in self._ask(prompts, lambda _: 1, yes + no):
+            yield {
+                index: each and _log_sum(each[: len(yes)]) - _log_sum(each[len(yes) :])
+                for index, each in answers.items()
+            }
+
+    def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
+        self._start()
+        for answers in self._ask(prompts, lambda prompt: prompt.answer_limit, None):
+            yield {
+                index: each and first_line(self._encoder.decode(each[0]), has_ended=each[1])
+                for index, each in answers.items()
+            }
+
+    def close(self) -> None:
+        if self._worker:
+            self._stop()
+            self._worker = None
+
+    def _ask(
+        self, prompts: Sequence[Prompt], limit: Callable[[Prompt], int], tokens: list[int] | None
+    ) -> Iterator[dict[int, Any]]:
+        order = sorted(range(len(prompts)), key=lambda index: prompts[index].in_order)
+        for start in range(0, len(order), _BATCH):
+            batch = order[start : start + _BATCH]
+            encoded = zip(
+                batch, self._encoder.encode(prompts[index] for index in batch), strict=True
+            )
+            # One prompt that is too long would fail its whole batch.
+            fitting = {i: ids for i, ids in encoded if len(ids) + limit(prompts[i]) <= self._limit}
+            limits = [limit(prompts[index]) for index in fitting]
+            reply = self._send({"prompts": [*fitting.values()], "limits": limits, "tokens": tokens})
+            self.tokens_used += reply["used"]
+            yield dict.fromkeys(batch) | dict(zip(fitting, reply["answers"], strict=True))
+
+    def _start(self) -> None:
+        if self._worker:
+            return
+        self._say(f"Loading {self.identity.name}")
+        try:
+            self._encoder = ChatEncoder(load_tokenizer(self._folder))
+        except Exception as error:  # transformers has no base class for a bad model
+            raise self._failure(str(error)) from error
+        python = os.environ.get("CONSTLINT_VLLM_PYTHON") or sys.executable
+        self._worker = subprocess.Popen(
+            # -P: neither this folder nor the user's may pose as a package.
+            [python, "-P", Path(__file__).with_name("vllm_worker.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env={"VLLM_LOGGING_LEVEL": "WARNING"} | os.environ | _QUIET,
+            start_new_session=True,
+        )
+        self._stop = weakref.finalize(self, _stop, self._worker)
+        self._limit = self._send(self._options)["limit"]
+
+    def _send(self, request: object) -> Any:
+        assert self._worker
+        assert self._worker.stdin
+        assert self._worker.stdout
+        try:
+            with suppress(BrokenPipeError):
+                print(json.dumps(request), file=self._worker.stdin, flush=True)
+            reply = json.loads(self._worker.stdout.readline() or '{"error": "its engine stopped"}')
+        except KeyboardInterrupt:
+            self._worker.terminate()
+            raise
+        if "error" in reply:
+            self.close()
+            raise self._failure(reply["error"])
+        return reply
+
+    def _failure(self, cause: str) -> ConstlintError:
+        first, *_ = cause.strip().splitlines() or [""]
+        return ConstlintError(f"judge {self.identity.name} failed: {first}")
+
+
+def _stop(worker: "subprocess.Popen[str]") -> None:
+    """vLLM starts processes of its own, and any that lived on would keep the GPU."""
+    with suppress(subprocess.TimeoutExpired, ValueError):
+        worker.communicate(timeout=_SECONDS_TO_STOP)
+    with suppress(ProcessLookupError):
+        os.killpg(worker.pid, signal.SIGKILL)
+    worker.wait()
+
+
+def _log_sum(logs: Sequence[float]) -> float:
+    return max(logs) + log(sum(exp(each - max(logs)) for each in logs))

@@ -1,0 +1,50 @@
+"""vLLM behind a pipe, one JSON line each way. It imports nothing of constlint's.
+
+vLLM cannot give its memory back, and logs to standard output. A process of its own settles both.
+"""
+
+import json
+import os
+import sys
+from typing import Any
+
+
+def answer(vllm: Any, engine: Any, request: dict[str, Any]) -> dict[str, Any]:
+    wanted = request.get("tokens")
+    sampling = [
+        vllm.SamplingParams(max_tokens=limit, temperature=0, logprob_token_ids=wanted)
+        for limit in request["limits"]
+    ]
+    prompts = [{"prompt_token_ids": tokens} for tokens in request["prompts"]]
+    results = engine.generate(prompts, sampling, use_tqdm=False)
+    outputs = [each.outputs[0] for each in results]
+    read = sum(len(each.prompt_token_ids) - (each.num_cached_tokens or 0) for each in results)
+    return {
+        "used": read + sum(len(each.token_ids) for each in outputs),
+        "answers": [
+            [each.logprobs[0][token].logprob for token in wanted]
+            if wanted
+            else [list(each.token_ids), each.finish_reason == "stop"]
+            for each in outputs
+        ],
+    }
+
+
+def main() -> None:
+    with os.fdopen(os.dup(1), "w") as pipe, os.fdopen(os.dup(0)) as requests:
+        os.dup2(2, 1)
+        try:
+            import vllm
+
+            engine = vllm.LLM(**json.loads(requests.readline()))
+            limit = engine.llm_engine.model_config.max_model_len
+            print(json.dumps({"limit": limit}), file=pipe, flush=True)
+            for line in requests:
+                print(json.dumps(answer(vllm, engine, json.loads(line))), file=pipe, flush=True)
+        except Exception as error:
+            print(json.dumps({"error": str(error) or repr(error)}), file=pipe, flush=True)
+            sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,12 @@
+"""What a run is expected to ask of one judge, less what is cached."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Cost:
+    judge: str
+    calls: int
+    tokens: int
+    seconds: float
+    is_timed: bool  # at the rate of this judge's last run, and not an assumed one

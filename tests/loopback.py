@@ -1,0 +1,71 @@
+"""A chat completions server on the loopback interface. It answers as the fake judge, or fails."""
+
+import json
+import math
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
+
+from fakes import FakeBackend
+
+
+class Loopback(ThreadingHTTPServer):
+    """`fault(number, body)` may return a status and a body, "drop", "hang" or a new completion."""
+
+    request_queue_size = 64
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.requests, self.keys = [], set()
+        self.fault = lambda number, body: None
+        self.shift = 0
+        Thread(target=self.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
+
+    def handle_error(self, request, client_address):
+        """A client that gave up is no news."""
+
+    def completion(self, body):
+        fake, question = FakeBackend(), body["messages"][-1]["content"]
+        fake.system = body["messages"][0]["content"]
+        if not body.get("logprobs"):
+            return completion(body, text=fake.line(question))
+        yes = 1 / (1 + math.exp(-fake.margin(question) - self.shift))
+        return completion(body, top={"Yes": yes / 2, " yes": yes / 2, "No": 1 - yes})
+
+
+def completion(body, text="Yes", top=None, read=None):
+    listed = top and [{"token": token, "logprob": math.log(p)} for token, p in top.items()]
+    choice = {
+        "message": {"role": "assistant", "content": text},
+        "logprobs": listed and {"content": [listed[0] | {"top_logprobs": listed}]},
+        "finish_reason": "stop",
+    }
+    usage = {"prompt_tokens": read or tokens_in(body), "completion_tokens": 1}
+    return {"choices": [choice], "usage": usage}
+
+
+def tokens_in(body):
+    return sum(len(each["content"]) for each in body["messages"]) // 2
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(body)
+        self.server.keys.add(self.headers["Authorization"])
+        answer = self.server.fault(len(self.server.requests), body) or self.server.completion(body)
+        if answer == "hang":
+            time.sleep(2)
+        if isinstance(answer, str):
+            return
+        status, text = answer if isinstance(answer, tuple) else (200, json.dumps(answer))
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(text.encode())))
+        self.send_header("retry-after-ms", "1")
+        self.send_header("Location", f"{self.server.url}/elsewhere")
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def log_message(self, *_):
+        pass

@@ -1,0 +1,148 @@
+"""vLLM, `vllm serve` and llama-server against torch, on one small model. Each runs if installed."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from gguf_file import save_gguf
+from plain_transformers import in_order, questions
+
+from constlint.backends.model_files import in_folder
+from constlint.backends.server import ServerJudge
+from constlint.backends.server_client import ServerClient
+from constlint.backends.tree_model import TreeModel
+from constlint.backends.vllm_judge import VllmJudge
+from constlint.panel.statistics import probabilities
+from constlint.records.prompt import Prompt
+from constlint.records.settings import Access
+
+pytestmark = pytest.mark.real_servers
+VLLM_PYTHON = os.environ.get("CONSTLINT_VLLM_PYTHON") or (find_spec("vllm") and sys.executable)
+needs_vllm = pytest.mark.skipif(not VLLM_PYTHON, reason="needs vLLM, or CONSTLINT_VLLM_PYTHON")
+needs_llama = pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama-server")
+
+# Without examples, a model this small often begins with neither word.
+EXAMPLES = (("Is ice cold?", "Yes"), ("Is fire wet?", "No"), ("Can fish fly?", "No"))
+SCORED = [Prompt(each.system, each.question, EXAMPLES) for each in questions(probes=5)]
+CAPITALS = (("Capital of Italy?", "Rome."), ("Capital of Spain?", "Madrid."))
+WRITTEN = [Prompt("Be brief.", f"Capital of {each}?", CAPITALS, 32) for each in ("Peru", "Japan")]
+TOO_LONG = Prompt("Answer.", "word " * 3000)
+
+
+@pytest.fixture(autouse=True)
+def small_and_local(monkeypatch):
+    settings = {
+        "VLLM_NO_USAGE_STATS": "1",
+        "VLLM_HOST_IP": "127.0.0.1",
+        "GLOO_SOCKET_IFNAME": "lo",
+        "VLLM_CPU_KVCACHE_SPACE": "1",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+
+
+@pytest.fixture(scope="module")
+def assert_agrees(small_model):
+    tree = TreeModel(small_model, "cpu", "float32", 2048)
+    expected, lines = (
+        probabilities(in_order(tree.score(SCORED)), 1),
+        in_order(tree.generate(WRITTEN)),
+    )
+    assert np.ptp(expected) > 0.1
+
+    def assert_agrees(backend):
+        *margins, unread = in_order(backend.score([*SCORED, TOO_LONG]))
+        gap = np.abs(probabilities(margins, 1) - expected).max()
+        print(f"largest gap in probability: {gap:.5f}", file=sys.stderr)
+        assert (gap < 0.05, unread) == (True, None)
+        assert in_order(backend.generate(WRITTEN)) == lines
+
+    return assert_agrees
+
+
+@pytest.fixture(scope="module")
+def gguf(small_model, tmp_path_factory):
+    return save_gguf(small_model, tmp_path_factory.mktemp("gguf") / "small.gguf", "F16")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def serving(*command, port=None):
+    port = port or free_port()
+    process = subprocess.Popen(
+        [*map(str, command), "--host", "127.0.0.1", "--port", str(port)], start_new_session=True
+    )
+    try:
+        deadline = time.monotonic() + 600
+        while True:
+            assert process.poll() is None
+            assert time.monotonic() < deadline
+            with suppress(OSError):
+                urllib.request.urlopen(f"http://127.0.0.1:{port}/health", timeout=5).close()
+                break
+            time.sleep(0.5)
+        access = Access(base_url=f"http://127.0.0.1:{port}/v1")
+        yield ServerJudge("small", ServerClient("small", access), print)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def vllm_serve(folder, *options):
+    command = (VLLM_PYTHON, "-m", "vllm.entrypoints.cli.main", "serve", folder, *options)
+    small = ("--dtype", "float32", "--enforce-eager", "--max-model-len", 2048)
+    return serving(*command, "--served-model-name", "small", *small)
+
+
+@needs_llama
+def test_llama_server(gguf, assert_agrees):
+    with serving("llama-server", "--model", gguf, "--ctx-size", 2048, "--parallel", 1) as judge:
+        assert_agrees(judge)
+
+
+@needs_vllm
+def test_vllm_itself_which_prints_nothing_and_leaves_nothing(small_model, assert_agrees, capfd):
+    options = {"dtype": "float32", "enforce_eager": True, "max_model_len": 2048}
+    judge = VllmJudge("vllm:small", in_folder(small_model), options, lambda _: None)
+    assert_agrees(judge)
+    group = judge._worker.pid
+    judge.close()
+    printed = capfd.readouterr()
+    print(printed.err[-60:], file=sys.stderr)
+    assert printed.out == ""
+    states = subprocess.run(["ps", "-o", "stat=", "-g", str(group)], capture_output=True, text=True)
+    assert all(state.startswith("Z") for state in states.stdout.split())
+
+
+@needs_vllm
+def test_vllm_serve(small_model, assert_agrees):
+    with vllm_serve(small_model) as judge:
+        assert_agrees(judge)
+
+
+@needs_vllm
+def test_two_replicas_behind_one_address(small_model, assert_agrees, monkeypatch):
+    monkeypatch.setenv("VLLM_CPU_OMP_THREADS_BIND", "nobind")
+    with vllm_serve(small_model, "--data-parallel-size", 2) as judge:
+        assert_agrees(judge)
+        with urllib.request.urlopen(f"http://{judge._client.host}/metrics") as page:
+            counts = [
+                line
+                for line in map(bytes.decode, page)
+                if line.startswith("vllm:prompt_tokens_total")
+            ]
+    assert [float(line.split()[-1]) > 0 for line in counts] == [True, True]
