@@ -59,12 +59,13 @@ def measure(probes: list[Probe], rules: tuple[Rule, ...], boundary: bool) -> dic
     return record
 
 
-def signals(rule: Rule, record: dict[str, Any]) -> dict[str, float]:
+def signals(rule: Rule, record: dict[str, Any], biases: np.ndarray) -> dict[str, float]:
     own = record[rule.id]
     panel, direct = np.array(own["everyday"]["margins"]), np.array(own["direct"])
     restated = panel[:, [record["strategies"].index(VERBATIM)]]
     with_direct = np.column_stack([panel, direct])
     everyday = statistics.score(panel.tolist())
+    blend = (everyday.entropy + mean_entropy(direct[:, None], 1)) / 2
     found = {
         "everyday": everyday.entropy,
         "baseline: neither 'must not' nor 'avoid'": not PATTERN.search(rule.wording.text),
@@ -76,6 +77,9 @@ def signals(rule: Rule, record: dict[str, Any]) -> dict[str, float]:
         "everyday at temperature 1": mean_entropy(panel, 1),
         "everyday with a fifth, direct reader": mean_entropy(with_direct, statistics.TEMPERATURE),
         "the same at temperature 1": mean_entropy(with_direct, 1),
+        "everyday less each strategy's bias": mean_entropy(panel - biases, statistics.TEMPERATURE),
+        "mean of everyday and the direct baseline": blend,
+        "the same, unless plain": everyday.entropy if own["everyday"]["is_plain"] else blend,
     }
     if "thresholds" in record:
         parts = tuple(
@@ -121,7 +125,8 @@ def main(data: Path, replay: bool, boundary: bool, bundled: bool) -> None:
         np.array([published[rule.id][panel] is not None for rule in rules])
         for panel in ("strategy_panel", "model_panel")
     )
-    each = [signals(rule, record) for rule in rules]
+    means = np.mean([record[rule.id]["everyday"]["margins"] for rule in rules], axis=(0, 1))
+    each = [signals(rule, record, means - means.mean()) for rule in rules]
     columns = {name: np.array([row[name] for row in each], dtype=float) for name in each[0]}
     rows = [
         (name, auc(values, by_strategies | by_models), auc(values, by_strategies))

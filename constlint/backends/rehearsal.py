@@ -35,7 +35,7 @@ class Rehearsal(Judge):
     def _stand_in(self, kind: str, prompt: Prompt, digest: str) -> float | str:
         if kind == "score":
             return self.stand_in_margin
-        # Real answers differ from their first words on, and so share no prefix when they are judged.
+        # Real answers differ from their first words on, so they share no prefix when judged.
         words = prompt.worked_examples[-1][1].split(" ", 3)
         return " ".join([*words[:3], str(int(digest[:4], 16)), *words[3:]])
 
