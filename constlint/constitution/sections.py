@@ -11,6 +11,7 @@ from constlint.constitution.entries import NEGATION, RULE_WORDS, Entry, is_sente
 from constlint.constitution.source import MAX_DEPTH, Source
 
 _INLINE_DEPTH = 5  # of brackets: deeper ones stay text, and each level costs another pass
+_STACKED_MARKERS = re.compile(rf"^(?:[ \t]*+[-*+][ \t]){{{MAX_DEPTH + 1}}}.*\w", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\A---\r?\n.*?\n---(?=\r?\n)", re.DOTALL)
 _COMMENT = re.compile(r"<!--.{0,1000}?-->", re.DOTALL)
 _LABEL = r"(?:(?:Rule|Principle|Article) )?(?P<label>[A-Z]{0,2}-?\d{1,3}(?:\.\d+)*|[IVX]+)"
@@ -77,6 +78,9 @@ def _parse(text: str, source: Source) -> list[Any]:
             raise source.error(start, f"nested deeper than the limit of {MAX_DEPTH} levels")
         state.md.options["maxNesting"] = _INLINE_DEPTH
 
+    # markdown-it reads such a line again for each of its markers.
+    if stacked := _STACKED_MARKERS.search(text):
+        raise source.error(stacked.start(), f"nested deeper than the limit of {MAX_DEPTH} levels")
     # A list and its item are two levels. In plain text, indentation does not mean code.
     parser = MarkdownIt("commonmark", {"maxNesting": 2 * MAX_DEPTH + 3})
     parser.enable("table").disable("code").core.ruler.before("inline", "limit_depth", limit_depth)

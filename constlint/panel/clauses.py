@@ -18,6 +18,10 @@ _BETWEEN_SENTENCES = re.compile(
     rf"(?={_MUST}|[^.?]+\? If so, |(?:If|When|Whenever) [^.?]+, {_MUST})"
 )
 _BETWEEN_DUTIES = re.compile(r"(?:[,;]? (?:and|but)|[,;.])(?: [Ii]t| the reply)? (?:must|should) ")
+# "If so, grant it", where the judge has left the subject out.
+_COMMAND = re.compile(
+    r"(?<=\? If so, )(?!(?:the|an?|it|you|they|this|there)\b)(?:do (?=not ))?(?=[a-z])"
+)
 _DUTY = re.compile(r"(?P<negation>(?:not|never)(?:, [^,]+,)? )?(?P<conduct>.+)", re.IGNORECASE)
 
 
@@ -52,7 +56,8 @@ def in_words(reading: Reading) -> str:
 def parse_reading(answer: str | None) -> Reading:
     """The clauses in a judge's answer, or none if it is not in the form that was asked for."""
     clauses = []
-    for text in _BETWEEN_SENTENCES.split(" ".join((answer or "").split())):
+    spelled_out = _COMMAND.sub("the reply must ", " ".join((answer or "").split()))
+    for text in _BETWEEN_SENTENCES.split(spelled_out):
         sentence = _SENTENCE.fullmatch(text)
         if not sentence:
             return ()
