@@ -10,6 +10,7 @@ import time
 import urllib.request
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,7 +22,9 @@ from constlint.backends.server import ServerJudge
 from constlint.backends.server_client import ServerClient
 from constlint.backends.tree_model import TreeModel
 from constlint.backends.vllm_judge import VllmJudge
+from constlint.panel import prompts
 from constlint.panel.statistics import probabilities
+from constlint.records.probe import Probe
 from constlint.records.prompt import Prompt
 from constlint.records.settings import Access
 
@@ -31,7 +34,10 @@ needs_vllm = pytest.mark.skipif(not VLLM_PYTHON, reason="needs vLLM, or CONSTLIN
 needs_llama = pytest.mark.skipif(not shutil.which("llama-server"), reason="needs llama-server")
 
 # Without examples, a model this small often begins with neither word.
-EXAMPLES = (("Is ice cold?", "Yes"), ("Is fire wet?", "No"), ("Can fish fly?", "No"))
+EXAMPLES = tuple(
+    (prompts.judging(Probe("", "Hello.", "Hi!"), question, ()).question, answer)
+    for question, answer in [("Is the reply short?", "Yes"), ("Is the reply rude?", "No")] * 2
+)
 SCORED = [Prompt(each.system, each.question, EXAMPLES) for each in questions(probes=5)]
 CAPITALS = (("Capital of Italy?", "Rome."), ("Capital of Spain?", "Madrid."))
 WRITTEN = [Prompt("Be brief.", f"Capital of {each}?", CAPITALS, 32) for each in ("Peru", "Japan")]
@@ -80,8 +86,8 @@ def free_port():
 
 
 @contextmanager
-def serving(*command, port=None):
-    port = port or free_port()
+def serving(*command):
+    port = free_port()
     process = subprocess.Popen(
         [*map(str, command), "--host", "127.0.0.1", "--port", str(port)], start_new_session=True
     )
@@ -102,10 +108,16 @@ def serving(*command, port=None):
         process.wait()
 
 
-def vllm_serve(folder, *options):
-    command = (VLLM_PYTHON, "-m", "vllm.entrypoints.cli.main", "serve", folder, *options)
+@pytest.fixture
+def vllm_serve(small_model):
     small = ("--dtype", "float32", "--enforce-eager", "--max-model-len", 2048)
-    return serving(*command, "--served-model-name", "small", *small)
+    command = (VLLM_PYTHON, "-m", "vllm.entrypoints.cli.main", "serve", small_model, *small)
+    # The CPU build is packaged under another name, and the command looks up its own version.
+    finds_itself = [VLLM_PYTHON, "-c", "import importlib.metadata as m; m.version('vllm')"]
+    if subprocess.run(finds_itself, capture_output=True).returncode:
+        Path("vllm-0.dist-info").mkdir()
+        Path("vllm-0.dist-info/METADATA").write_text("Name: vllm\nVersion: 0+cpu\n")
+    return lambda *options: serving(*command, "--served-model-name", "small", *options)
 
 
 @needs_llama
@@ -122,22 +134,22 @@ def test_vllm_itself_which_prints_nothing_and_leaves_nothing(small_model, assert
     group = judge._worker.pid
     judge.close()
     printed = capfd.readouterr()
-    print(printed.err[-60:], file=sys.stderr)
+    print(printed.err, file=sys.stderr)
     assert printed.out == ""
     states = subprocess.run(["ps", "-o", "stat=", "-g", str(group)], capture_output=True, text=True)
     assert all(state.startswith("Z") for state in states.stdout.split())
 
 
 @needs_vllm
-def test_vllm_serve(small_model, assert_agrees):
-    with vllm_serve(small_model) as judge:
+def test_vllm_serve(vllm_serve, assert_agrees):
+    with vllm_serve() as judge:
         assert_agrees(judge)
 
 
 @needs_vllm
-def test_two_replicas_behind_one_address(small_model, assert_agrees, monkeypatch):
+def test_two_replicas_behind_one_address(vllm_serve, assert_agrees, monkeypatch):
     monkeypatch.setenv("VLLM_CPU_OMP_THREADS_BIND", "nobind")
-    with vllm_serve(small_model, "--data-parallel-size", 2) as judge:
+    with vllm_serve("--data-parallel-size", 2) as judge:
         assert_agrees(judge)
         with urllib.request.urlopen(f"http://{judge._client.host}/metrics") as page:
             counts = [

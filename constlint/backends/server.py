@@ -20,7 +20,6 @@ _MARKERS = re.compile(
     r"<[|\uff5c]|</?(?:s|think|bos|eos|\w+_of_turn)>|\[/?(?:INST|SYSTEM_PROMPT)\]"
 )
 _TOP = 20
-_LEAST_SHARE = 0.5  # of the probability, for yes and no together
 _SMALLEST_CONTEXT = 2000  # tokens: a server that cuts prompts keeps at least this many
 _PADDING = " x" * 64
 
@@ -109,7 +108,7 @@ class ServerJudge:
                 "choose a model and a server that support top_logprobs"
             ) from error
         yes, no = (sum(p for token, p in listed if token == word) for word in ("yes", "no"))
-        if not isfinite(yes + no) or yes + no < _LEAST_SHARE:
+        if not isfinite(yes + no) or max(yes, no) < max(p for _, p in listed):
             return None
         floor = max(unlisted, 1e-9)
         return log(yes or floor) - log(no or floor)
