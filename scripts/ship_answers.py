@@ -36,7 +36,9 @@ class RecordingJudge(Judge):
 def main() -> None:
     with ProgressLine() as progress:
         cache = AnswerCache(user_cache_path("constlint"), progress.say)
-        judge = RecordingJudge(EmbeddedJudge(DEFAULT_MODEL, progress.say), cache, progress)
+        judge = RecordingJudge(
+            EmbeddedJudge(DEFAULT_MODEL, progress.say, precision="float32"), cache, progress
+        )
         progress.begin("Examining the judge")
         marks = exam.sit(judge, exam.built_in_cases())
         exam.require_pass(judge, marks)

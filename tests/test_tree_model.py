@@ -43,6 +43,14 @@ def test_generated_lines_equal_those_of_full_prompts(tree, small_model):
     assert in_order(tree.generate(asked)) == expected
 
 
+def test_mixed_precision_rounds_margins_a_little_and_text_not_at_all(tree, small_model):
+    mixed = TreeModel(small_model, "cpu", "mixed", token_limit=4096)
+    exact, rounded = (in_order(each.score(QUESTIONS[:4])) for each in (tree, mixed))
+    assert exact != rounded == pytest.approx(exact, abs=0.11)
+    asked = [Prompt("Be brief.", "Capital of Peru?", EXAMPLES, answer_limit=32)]
+    assert in_order(mixed.generate(asked)) == in_order(tree.generate(asked))
+
+
 def test_a_prompt_that_is_too_long_gets_no_answer(tree):
     long = Prompt("Answer.", "word " * 5000)
     margins = in_order(tree.score([long, QUESTIONS[0]]))

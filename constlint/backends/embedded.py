@@ -24,7 +24,12 @@ class EmbeddedJudge:
     holds_a_model = True
 
     def __init__(
-        self, model: str | Path, say: Callable[[str], None], *, download: bool = True
+        self,
+        model: str | Path,
+        say: Callable[[str], None],
+        *,
+        download: bool = True,
+        precision: str = "",
     ) -> None:
         """A string is a hub name, and a path is a folder."""
         if missing := [name for name in ("torch", "transformers") if not find_spec(name)]:
@@ -38,7 +43,7 @@ class EmbeddedJudge:
         self.identity = JudgeIdentity(
             JudgeSpec("hf", model).name,
             files.revision,
-            best_precision(),
+            precision or best_precision(),
             TOKEN_LIMIT,
             files.weights,
         )

@@ -1,6 +1,9 @@
 """Where the embedded judge runs, and in what arithmetic."""
 
+from pathlib import Path
 from shutil import which
+
+_PROCESSOR = Path("/proc/cpuinfo")
 
 
 def best_device() -> str:
@@ -13,11 +16,11 @@ def best_device() -> str:
 
 def best_precision() -> str:
     """Cached answers are filed by it, so with no NVIDIA driver it is known without torch."""
-    if not which("nvidia-smi"):
-        return "float32"
-    import torch
+    if which("nvidia-smi"):
+        import torch
 
-    is_native = torch.cuda.is_available() and torch.cuda.is_bf16_supported(
-        including_emulation=False
-    )
-    return "bfloat16" if is_native else "float32"
+        if torch.cuda.is_available():
+            is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+            return "bfloat16" if is_native else "float32"
+    flags = _PROCESSOR.read_text().split() if _PROCESSOR.exists() else []
+    return "mixed" if "avx512_bf16" in flags else "float32"

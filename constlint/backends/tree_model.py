@@ -19,7 +19,7 @@ from constlint.backends.prefix_tree import (
     plan_passes,
 )
 from constlint.backends.tree_attention import BLOCK, IMPLEMENTATION, TreeAttention
-from constlint.backends.widening import compute_in_float32
+from constlint.backends.widening import WideningLinear, compute_in_float32
 from constlint.records.prompt import Prompt
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
@@ -33,7 +33,7 @@ class TreeModel:
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         tokenizer = load_tokenizer(folder)
         self.encoder = ChatEncoder(tokenizer)
-        self._model = _load(folder, "auto" if precision == "float32" else precision).to(device)
+        self._model = _load(folder, precision if precision == "bfloat16" else "auto").to(device)
         self._device = torch.device(device)
         self._limit = min(token_limit, self._model.config.max_position_embeddings)
         self.width = _PASS_WIDTHS[device]
@@ -44,10 +44,12 @@ class TreeModel:
             raise ValueError("its vocabulary has no single token for yes or for no")
         self._yes_count = len(yes)
         self._answer_head = _rows(self._model.get_output_embeddings(), yes + no)
-        if precision == "float32":
-            compute_in_float32(self._model, self._device)
-        else:
+        if precision == "bfloat16":
             fuse_norms(self._model)
+        else:
+            compute_in_float32(self._model, self._device)
+        linears = (each for each in self._model.modules() if isinstance(each, WideningLinear))
+        self._mixed = list(linears) if precision == "mixed" else []
         self._full_head = self._model.get_output_embeddings()
         self.tokens_computed = 0
 
@@ -131,6 +133,9 @@ class TreeModel:
     ) -> Tensor:
         # Swapping the head keeps any scaling or capping that the model applies to its logits.
         self._model.set_output_embeddings(head)
+        # Rounding moves a margin a little, but one other token would change a whole reading.
+        for linear in self._mixed:
+            linear.rounds_inputs = head is self._answer_head
         wanted = torch.tensor([index for _, index in leaves], dtype=torch.long, device=self._device)
         logits: Tensor = self._model(
             input_ids=torch.tensor([tokens], device=self._device),

@@ -1,6 +1,6 @@
 """Compute in float32 from weights that stay in their stored 16-bit form.
 
-In float32 a verdict does not depend on its batch, as it does in bfloat16. Widening a slice of one
+In float32 an answer does not depend on its batch, as it does in bfloat16. Widening a slice of one
 matrix at a time takes half the memory of a float32 model.
 """
 
@@ -17,18 +17,25 @@ class WideningLinear(nn.Module):
         self.weight = linear.weight
         self._bias = None if linear.bias is None else linear.bias.detach().float()
         self._scratch = scratch
+        self.rounds_inputs = False  # to the weights' type, which some processors multiply faster
         # On AMD processors oneDNN is about twice as fast as torch's default, MKL.
         self._use_onednn = scratch.is_cpu and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
     def forward(self, inputs: Tensor) -> Tensor:
+        if self.rounds_inputs and self.weight.dtype == torch.bfloat16:
+            outputs = nn.functional.linear(inputs.bfloat16(), self.weight).float()
+        else:
+            outputs = self._widened(inputs)
+        return outputs if self._bias is None else outputs + self._bias
+
+    def _widened(self, inputs: Tensor) -> Tensor:
         if self._use_onednn and inputs.numel():
             inputs = inputs.to_mkldnn()
         products = []
         for rows in torch.split(self.weight, len(self._scratch) // self.weight.shape[1]):
             wide = self._scratch[: rows.numel()].view(rows.shape).copy_(rows)
             products.append(nn.functional.linear(inputs, wide).to_dense())
-        outputs = products[0] if len(products) == 1 else torch.cat(products, dim=-1)
-        return outputs if self._bias is None else outputs + self._bias
+        return products[0] if len(products) == 1 else torch.cat(products, dim=-1)
 
 
 def compute_in_float32(model: nn.Module, device: torch.device) -> None:

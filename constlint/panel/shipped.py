@@ -10,10 +10,8 @@ PATH = Path(__file__).with_name("default_judge.json")
 
 
 def shipped_answers(judge: JudgeIdentity) -> dict[str, Any]:
+    """They were computed in float32, and serve every precision, so thresholds are the same."""
     shipped = json.loads(PATH.read_bytes())
     recorded = JudgeIdentity(**shipped["judge"])
-    applies = judge.is_same_model(recorded) and (judge.name, judge.precision) == (
-        recorded.name,
-        recorded.precision,
-    )
+    applies = judge.name == recorded.name and judge.is_same_model(recorded)
     return dict(shipped["answers"]) if applies else {}
