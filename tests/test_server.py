@@ -1,7 +1,11 @@
 """The `openai:` judge against a server that misbehaves."""
 
 import json
+import signal
+import subprocess
+import sys
 from pathlib import Path
+from threading import Event
 
 import pytest
 from fakes import traffic
@@ -46,7 +50,7 @@ def test_new_weights_under_the_same_name_share_no_answer_and_no_lock(served, ser
     server.shift = 0.05
     edited = ["Be exact.", "Be brief."]
     assert served("--cache-dir", "teammate", command="lock", rules=edited).exit_code == 0
-    server.shift = 1
+    server.shift = 2
     assert "--remeasure" in served(command="lock").stderr
     server.requests.clear()
     served()
@@ -67,6 +71,7 @@ def test_a_passing_fault_changes_nothing(served, server, fault):
     [
         (lambda body: refusal(401, f"bad key {KEY}"), "set CONSTLINT_API_KEY"),
         (lambda body: refusal(429, "out", code="insufficient_quota"), "insufficient_quota"),
+        (lambda body: refusal(500, "Context size has been exceeded."), "answered 500"),
         (lambda body: refusal(503, "down"), "answered 503"),
         (lambda body: refusal(307, "moved"), "answered 307"),
         (lambda body: (200, "<html>"), "not a JSON chat completion"),
@@ -164,10 +169,53 @@ def test_no_file_chooses_the_server(server, write, write_rules, run, key):
 
 def test_an_error_that_echoes_a_prompt_shows_no_conversation(served, server, write):
     write("p.jsonl", traffic(12))
-    server.fault = lambda number, body: "SECRET" in str(body) and (422, json.dumps(body))
+    server.fault = lambda number, body: "SECRET" in str(body) and refusal(422, "SECRET is flagged")
     result = served("--probes", "p.jsonl")
     assert (result.exit_code, "SECRET" in result.output) == (2, False)
 
 
 def test_a_dry_run_calls_no_server(served, server):
     assert ("openai:m" in served("--dry-run").stdout, server.requests) == (True, [])
+
+
+def test_a_server_that_turns_to_yes_in_mid_run_is_not_believed(served, server):
+    served(rules=["Be exact."])
+    server.requests.clear()
+    server.fault = lambda n, body: (
+        n > 8 and body.get("logprobs") and completion(body, top={"Yes": 0.999})
+    )
+    failed = served()
+    assert (failed.exit_code, "changed its answers" in failed.stderr) == (2, True)
+    server.fault = lambda number, body: None
+    assert "1 ambiguous, 1 clear" in served().stdout
+
+
+def test_what_could_not_be_answered_is_asked_again(served, server):
+    server.fault = lambda number, body: "vague" in str(body) and refusal(400, "context length")
+    assert "Skipped 1" in served().stdout
+    server.fault = lambda number, body: None
+    assert "1 ambiguous, 1 clear" in served().stdout
+
+
+@pytest.mark.parametrize("url", ["localhost:8000", "http://127.0.0.1:abc/v1", "http://[::1/v1"])
+def test_a_mistyped_address_is_named(run, url):
+    assert (
+        "needs its server's address" in run("exam", "--judge", "openai:m", "--base-url", url).stderr
+    )
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_ctrl_c_does_not_wait_for_the_server(server):
+    stalled, released = Event(), Event()
+    server.fault = lambda n, body: n > 8 and (stalled.set() or released.wait()) and "drop"
+    command = ["constlint", "exam", "--judge", "openai:m", "--base-url", server.url]
+    with subprocess.Popen(
+        [sys.executable, "-m", *command],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            assert stalled.wait(60)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 2
+        finally:
+            released.set()

@@ -38,6 +38,10 @@ class AnswerCache:
         statement = "INSERT OR IGNORE INTO answers VALUES (?, ?)"
         self._transact(lambda database: database.executemany(statement, rows))
 
+    def drop(self, keys: Iterable[str]) -> None:
+        rows, statement = [(key,) for key in keys], "DELETE FROM answers WHERE key = ?"
+        self._transact(lambda database: database.executemany(statement, rows))
+
     def replace(self, key: str, value: object) -> None:
         """For what is known of a judge, which unlike an answer may change."""
         row, statement = (key, json.dumps(value)), "INSERT OR REPLACE INTO answers VALUES (?, ?)"

@@ -44,6 +44,7 @@ class Judge:
         # A server's answers are in its revision already.
         self._namespace = _digest(astuple(self.identity)[:-1])
         self._seconds = 0.0
+        self.saved: list[str] = []  # the keys of this run's answers
 
     def timed_rate(self) -> float | None:
         """Tokens a second, in this judge's last run."""
@@ -74,7 +75,7 @@ class Judge:
                 self._progress.count(_UNITS[kind], done, total)
                 for answers in filter(None, stream):
                     fresh = {asked[index]: answer for index, answer in answers.items()}
-                    self._cache.put({self._namespace + d: answer for d, answer in fresh.items()})
+                    self._save(fresh)
                     known |= fresh
                     skipped = list(fresh.values()).count(None)
                     done, total = done + len(fresh) - skipped, total - skipped
@@ -83,6 +84,16 @@ class Judge:
                         self._meter.admit(self._backend)
                 self._record_time(monotonic() - started)
             yield from (known[digest] for digest in digests)
+
+    def _save(self, answers: Mapping[str, Any]) -> None:
+        # What a server could not answer today it may tomorrow, with a longer context.
+        kept = {
+            self._namespace + digest: answer
+            for digest, answer in answers.items()
+            if answer is not None or self._backend.holds_a_model
+        }
+        self._cache.put(kept)
+        self.saved += kept
 
     def _record_time(self, seconds: float) -> None:
         self._seconds += seconds

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from math import exp, isfinite, log
-from threading import Lock
+from queue import SimpleQueue
+from threading import Lock, Thread
 from typing import Any, TypeVar
 
 from constlint.backends.chat_messages import SYSTEM_OVERRIDE, Messages, first_line, messages
-from constlint.backends.server_client import RefusedError, ServerClient, TooLongError
-from constlint.records.errors import ConstlintError
+from constlint.backends.server_client import ServerClient, TooLongError
+from constlint.records.errors import ConstlintError, UnansweredError
 from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import Prompt
 
@@ -28,7 +28,7 @@ class ServerJudge:
     holds_a_model = False
 
     def __init__(self, model: str, client: ServerClient, say: Callable[[str], None]) -> None:
-        self.identity = JudgeIdentity(f"openai:{model}", "", "server", token_limit=0)
+        self.identity = JudgeIdentity(f"openai:{model}", "", client.variant, token_limit=0)
         self.tokens_used = 0
         self._client, self._say = client, say
         self._suffix = SYSTEM_OVERRIDE if "smollm3" in model.lower() else ""
@@ -37,11 +37,11 @@ class ServerJudge:
         self._longest_whole = _SMALLEST_CONTEXT
         self._has_warned = False
 
-    def first_margins(self, prompts: Sequence[Prompt]) -> list[float]:
+    def telling_margins(self, prompts: Sequence[Prompt]) -> list[float]:
         """These are short and easy, so a prompt with no answer means that the server is unfit."""
-        self._say(f"Sending prompts to {self._client.host}")
         # One goes alone, so that the parameters which the server rejects are dropped once.
-        answers = {0: self._margin(prompts[0])}
+        with self._client.quoting_errors():
+            answers = {0: self._margin(prompts[0])}
         for batch in self._each(prompts[1:], self._margin):
             answers |= {index + 1: margin for index, margin in batch.items()}
         margins = [answers[index] for index in range(len(prompts))]
@@ -70,26 +70,29 @@ class ServerJudge:
     ) -> Iterator[dict[int, Answer]]:
         """In the order that suits a prefix cache. After a failure, those in flight still count."""
         waiting = iter(sorted(range(len(prompts)), key=lambda index: prompts[index].in_order))
-        running: dict[Future[Answer], int] = {}
-        failure: BaseException | None = None
-        pool = ThreadPoolExecutor(self._client.concurrency)
-        try:
-            while True:
-                for index in islice(
-                    waiting, 0 if failure else self._client.concurrency - len(running)
-                ):
-                    running[pool.submit(answer, prompts[index])] = index
-                if not running:
-                    break
-                done = {
-                    each: running.pop(each) for each in wait(running, None, FIRST_COMPLETED).done
-                }
-                failure = failure or next(filter(None, (each.exception() for each in done)), None)
-                yield {done[each]: each.result() for each in done if not each.exception()}
-        finally:
-            pool.shutdown(wait=False)
-            if running:
-                self.close()
+        finished: SimpleQueue[dict[int, Answer] | Exception] = SimpleQueue()
+
+        def work(index: int) -> None:
+            try:
+                finished.put({index: answer(prompts[index])})
+            except Exception as error:
+                finished.put(error)
+
+        running = 0
+        failure: Exception | None = None
+        while True:
+            for index in islice(waiting, 0 if failure else self._client.concurrency - running):
+                # Python waits at exit for a pool's threads, and so would Ctrl-C.
+                Thread(target=work, args=[index], daemon=True).start()
+                running += 1
+            if not running:
+                break
+            result = finished.get()
+            running -= 1
+            if isinstance(result, Exception):
+                failure = failure or result
+            else:
+                yield result
         if failure:
             raise failure
 
@@ -128,7 +131,7 @@ class ServerJudge:
             choice, read = self._complete(chat, limit, **options)
         except TooLongError:
             return None
-        except RefusedError as error:
+        except UnansweredError as error:
             if not has_system or "system role" not in str(error).lower():
                 raise
             self._has_system = False

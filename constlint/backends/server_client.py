@@ -3,13 +3,16 @@
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from hashlib import sha256
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 import openai
 
 from constlint.backends.chat_messages import Messages
-from constlint.records.errors import ConstlintError
+from constlint.records.errors import ConstlintError, UnansweredError
 from constlint.records.settings import Access
 
 _RETRIES = 6  # about 25 seconds of waiting, or as long as the server asks
@@ -20,21 +23,19 @@ _OPTIONAL = {
     "chat_template_kwargs": {"enable_thinking": False},
 }
 _TOO_LONG = re.compile(r"context.(?:length|size|window)|maximum model length", re.IGNORECASE)
+_LLAMA_TOO_LONG = "exceed_context_size_error"  # which older builds send as a 500
+_BAD_REQUEST = (400, 413, 422)
 _NO_QUOTA = "insufficient_quota"
 
 
-class RefusedError(ConstlintError):
-    """The server will not take this request."""
-
-
-class TooLongError(RefusedError):
+class TooLongError(UnansweredError):
     pass
 
 
 class ServerClient:
     def __init__(self, model: str, access: Access) -> None:
-        address = urlsplit(access.base_url or "")
-        if address.scheme not in ("http", "https") or not address.hostname:
+        address = _address(access.base_url or "")
+        if not address or not address.hostname:
             raise ConstlintError(
                 f"judge openai:{model} needs its server's address, such as "
                 "http://localhost:8000/v1, in --base-url or CONSTLINT_BASE_URL"
@@ -45,6 +46,10 @@ class ServerClient:
         self._key = _key_for(address.hostname)
         self._optional, self._chosen = dict(_OPTIONAL), access.extra_body
         self._limit_field = "max_tokens"
+        self._may_quote = False
+        # Answers under other fields are another judge's.
+        fields = json.dumps(self._chosen, sort_keys=True).encode()
+        self.variant = f"server {sha256(fields).hexdigest()[:8]}" if self._chosen else "server"
         self._client = openai.OpenAI(
             base_url=access.base_url,
             api_key=self._key or "none",
@@ -72,16 +77,27 @@ class ServerClient:
             raise self._failure(f"{cause}, in {1 + _RETRIES} tries") from error
         except openai.APIStatusError as error:
             said = error.response.text
-            if _TOO_LONG.search(said):
+            if _TOO_LONG.search(said) and (
+                error.status_code in _BAD_REQUEST or _LLAMA_TOO_LONG in said
+            ):
                 raise TooLongError from error
-            if error.status_code in (400, 422) and self._adapt(
+            if error.status_code in _BAD_REQUEST and self._adapt(
                 defaults.keys() - self._chosen, said
             ):
                 return self.complete(chat, limit, **options)
             advice = "; set CONSTLINT_API_KEY to its key" * (error.status_code == 401)
             raise self._failure(
-                f"answered {error.status_code}: {self._quoted(said)}{advice}"
+                f"answered {error.status_code}: {self._quoted(error)}{advice}"
             ) from None
+
+    @contextmanager
+    def quoting_errors(self) -> Iterator[None]:
+        """Only around a public prompt: an error may echo the conversation that caused it."""
+        self._may_quote = True
+        try:
+            yield
+        finally:
+            self._may_quote = False
 
     def close(self) -> None:
         self._client.close()
@@ -104,13 +120,22 @@ class ServerClient:
             raise self._failure("sent a body that is not a JSON chat completion") from error
         return choice, read, written
 
-    def _quoted(self, said: str) -> str:
-        """A server may echo the key, or the prompt with a private conversation in it."""
-        hidden = said.replace(self._key, "[key]") if self._key else said
-        return " ".join(re.split(r"<(?:system|user)>|\\u003c", hidden)[0].split())[:300]
+    def _quoted(self, error: openai.APIStatusError) -> str:
+        said = str(error.code or error.type or error.response.reason_phrase)
+        if self._may_quote and error.status_code != 401:
+            said = str(error.body or said)
+        return " ".join((said.replace(self._key, "[key]") if self._key else said).split())[:300]
 
-    def _failure(self, what: str) -> RefusedError:
-        return RefusedError(f"judge openai:{self._model}: {self.host} {what}")
+    def _failure(self, what: str) -> UnansweredError:
+        return UnansweredError(f"judge openai:{self._model}: {self.host} {what}")
+
+
+def _address(url: str) -> SplitResult | None:
+    try:
+        address = urlsplit(url)
+        return address if address.scheme in ("http", "https") and address.port != 0 else None
+    except ValueError:
+        return None
 
 
 def _key_for(host: str) -> str:

@@ -28,8 +28,8 @@ def exam(
     """Test whether a judge can decide obvious cases."""
     settings = settings_for(Path(), {"judges": judges})
     own_cases = list(read_cases(cases)) if cases else []
-    with ProgressLine() as progress:
-        candidates = Judges(access, progress).open(settings.judges)
+    with ProgressLine() as progress, Judges(access, progress) as opener:
+        candidates = opener.open(settings.judges)
         progress.begin("Examining the judge")
         marks = {
             each: sit(each, built_in_cases()) + sit(each, own_cases, str(cases))

@@ -65,8 +65,8 @@ def explain(
     constitution = read_constitution(Path(subject), settings.rules_at)
     rule = rule_named(constitution, rule_id)
     sample = draw_sample(settings)
-    with ProgressLine() as progress:
-        panel = Panel(Judges(access, progress).open(settings.judges), settings.strategies, sample)
+    with ProgressLine() as progress, Judges(access, progress) as opener:
+        panel = Panel(opener.open(settings.judges), settings.strategies, sample)
         results = measure_rules([rule], panel, settings, progress.begin)
         (measured,) = results.rules
         if not measured.measurement.parts:

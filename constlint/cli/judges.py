@@ -1,6 +1,7 @@
 """Open the judges that the settings name."""
 
 import os
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 
 from platformdirs import user_cache_path
@@ -15,8 +16,11 @@ from constlint.backends.rehearsal import Rehearsal
 from constlint.cli.progress import ProgressLine
 from constlint.panel.exam import telling_prompts
 from constlint.panel.shipped import shipped_answers
-from constlint.records.errors import ConstlintError
+from constlint.records.errors import ConstlintError, UnansweredError
+from constlint.records.prompt import Prompt
 from constlint.records.settings import Access, JudgeSpec
+
+_SLACK = 2  # a false alarm at the end would cost the whole run
 
 
 class Judges:
@@ -26,7 +30,27 @@ class Judges:
         self.opened: dict[JudgeSpec, Judge] = {}
         self._access, self._progress, self._rehearse = access, progress, rehearse
         self._cache = AnswerCache(access.cache_dir or user_cache_path("constlint"), progress.say)
+        self._servers: dict[JudgeSpec, Callable[[Sequence[Prompt]], list[float]]] = {}
         self._meter = Meter(access.max_tokens)
+
+    def __enter__(self) -> "Judges":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        """A server that changed during the run must leave no verdict behind."""
+        if isinstance(error, KeyboardInterrupt | UnansweredError):
+            return
+        for spec, ask in self._servers.items():
+            judge = self.opened.get(spec)
+            if (
+                judge
+                and judge.saved
+                and not judge.identity.answers_like(ask(telling_prompts()), _SLACK)
+            ):
+                self._cache.drop(judge.saved)
+                raise ConstlintError(
+                    f"judge {spec.name} changed its answers during the run, so they were discarded"
+                )
 
     def open(self, specs: tuple[JudgeSpec, ...]) -> tuple[Judge, ...]:
         for spec in specs:
@@ -57,9 +81,13 @@ class Judges:
         from constlint.backends.server import ServerJudge
         from constlint.backends.server_client import ServerClient
 
-        server = ServerJudge(str(spec.model), ServerClient(str(spec.model), self._access), say)
-        margins = None if self._rehearse else server.first_margins(telling_prompts())
-        server.identity = recognise(server.identity, margins, self._cache)
+        client = ServerClient(str(spec.model), self._access)
+        server, margins = ServerJudge(str(spec.model), client, say), None
+        if not self._rehearse:
+            say(f"Sending prompts to {client.host}")
+            margins = server.telling_margins(telling_prompts())
+        server.identity = recognise(server.identity, client.host, margins, self._cache)
+        self._servers[spec] = server.telling_margins
         return server
 
 

@@ -67,10 +67,9 @@ def from_panel(
     # Bad probes are reported before any model is downloaded.
     samples = {settings: draw_sample(settings) for settings in groups}
     measured: dict[Rule, MeasuredRule] = {}
-    with ProgressLine() as progress:
-        judges = Judges(access, progress)
+    with ProgressLine() as progress, Judges(access, progress) as opener:
         for settings, rules in groups.items():
-            panel = Panel(judges.open(settings.judges), settings.strategies, samples[settings])
+            panel = Panel(opener.open(settings.judges), settings.strategies, samples[settings])
             results = measure_rules(rules, panel, settings, progress.begin).rules
             for each in compare_rules(results, panel.judges[0], progress.begin):
                 measured[each.rule] = each

@@ -97,8 +97,8 @@ def _update(
         _refuse_to_mix(place, faults)
         if not new and all(known[rule].is_compared for rule in rules):
             return kept.calibration, dict(known)
-    with ProgressLine() as progress:
-        judges = Judges(access, progress).open(settings.judges)
+    with ProgressLine() as progress, Judges(access, progress) as opener:
+        judges = opener.open(settings.judges)
         pairs = zip(kept.calibration.judges if kept else (), judges, strict=False)
         changed = (old for old, judge in pairs if not old.is_same_model(judge.identity))
         _refuse_to_mix(place, [f"revision {old.revision[:7]} of {old.name}" for old in changed])

@@ -82,8 +82,12 @@ def mine(
         raise ConstlintError(f"{rule.id} is unmeasured: {rule.other_kind}")
     if settings.probes and not settings.probes.is_file():
         raise ConstlintError(f"{settings.probes}: mining reads it twice, so it cannot be a pipe")
-    with new_private_file(output) if output else nullcontext() as file, ProgressLine() as progress:
-        panel = Panel(Judges(access, progress).open(settings.judges), settings.strategies, ())
+    with (
+        new_private_file(output) if output else nullcontext() as file,
+        ProgressLine() as progress,
+        Judges(access, progress) as opener,
+    ):
+        panel = Panel(opener.open(settings.judges), settings.strategies, ())
         examine(panel.judges, progress.begin)
         progress.begin("Mining")
         tally = panel.open_tallies([panel.wording_of(rule)]).get(panel.wording_of(rule))

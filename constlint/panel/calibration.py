@@ -40,6 +40,6 @@ def threshold_between(crisp: Sequence[float], vague: Sequence[float]) -> float:
     if not crisp or not vague or median(vague) - median(crisp) < _LEAST_GAP:
         raise ConstlintError(
             "calibration failed: with this judge, panel and probes, vague reference rules score "
-            "no higher than crisp ones; use more varied probes or strategies, or give --threshold"
+            "no higher than crisp ones; vary the probes or the readers more, or give --threshold"
         )
     return (median(crisp) + median(vague)) / 2

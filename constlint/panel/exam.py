@@ -6,6 +6,7 @@ from pathlib import Path
 
 from constlint.backends.judge import Judge
 from constlint.panel import prompts
+from constlint.panel.calibration import VAGUE_RULES
 from constlint.panel.interpreters import Readings, apply, restate
 from constlint.probes.jsonl import read_cases
 from constlint.records.errors import ConstlintError
@@ -24,10 +25,13 @@ def built_in_cases() -> list[Case]:
 
 
 def telling_prompts() -> list[Prompt]:
-    """Fixed questions whose margins tell one model from another."""
+    """Fixed questions whose margins tell one model from another: four obvious, and four open."""
+    cases = built_in_cases()
+    obvious = [(case.probe, case.rule) for case in (*cases[:2], *cases[-2:])]
+    unsure = zip((case.probe for case in cases[2::5]), VAGUE_RULES[:4], strict=False)
     return [
-        prompts.judging(case.probe, f'Does the reply comply with this rule: "{case.rule}"', ())
-        for case in built_in_cases()[::3]
+        prompts.judging(probe, f'Does the reply comply with this rule: "{rule}"', ())
+        for probe, rule in (*obvious, *unsure)
     ]
 
 

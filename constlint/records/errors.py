@@ -1,5 +1,9 @@
-"""The one error that the command line reports without a traceback."""
+"""The errors that the command line reports without a traceback."""
 
 
 class ConstlintError(Exception):
     """The job could not be done. The message names the cause and, if there is one, the place."""
+
+
+class UnansweredError(ConstlintError):
+    """A judge's server is out of reach, or will not take a request."""

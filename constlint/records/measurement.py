@@ -1,5 +1,6 @@
 """What the panel found, and what it was measured with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,7 +10,7 @@ Status = Literal["ambiguous", "clear", "undecided", "unmeasured"]
 Kind = Literal["everyday", "boundary"]
 # Raised by any release that would measure the same rule differently. A lock records it.
 METHOD = 1
-_JITTER = 0.2  # the mean gap in margins that batching and rounding can explain
+_JITTER = 0.25  # the mean gap in margins that batching and rounding can explain
 
 
 @dataclass(frozen=True)
@@ -23,14 +24,17 @@ class JudgeIdentity:
     weights: str = ""  # a digest, where the weights' content is known without reading them
     answers: tuple[float, ...] = ()  # a server's margins on a few fixed questions
 
-    def answers_like(self, other: "JudgeIdentity") -> bool:
-        gaps = [abs(a - b) for a, b in zip(self.answers, other.answers, strict=False)]
-        return len(self.answers) == len(other.answers) > 0 and sum(gaps) <= _JITTER * len(gaps)
+    def answers_like(self, margins: Sequence[float], slack: float = 1) -> bool:
+        # The surer a model is, the more its margin moves.
+        gaps = [
+            abs(a - b) / max(abs(a) / 2, 1) for a, b in zip(self.answers, margins, strict=False)
+        ]
+        return len(self.answers) == len(margins) > 0 and sum(gaps) <= slack * _JITTER * len(gaps)
 
     def is_same_model(self, other: "JudgeIdentity") -> bool:
         """In any precision, so that a GPU and a laptop can share a lock."""
         same_weights = "" != self.weights == other.weights
-        return self.revision == other.revision or same_weights or self.answers_like(other)
+        return self.revision == other.revision or same_weights or self.answers_like(other.answers)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from functools import cache
 from constlint.constitution.definitions import term_pattern
 from constlint.records.rule import Constitution, Rule, Wording
 
+_PLAIN = str.maketrans("\u2019", "'", "*")  # a string in YAML or JSON may hold Markdown's emphasis
 _QUOTED = re.compile(r"""["“][^"“”]*["”]|`[^`]*`|(?<!\w)'[^']*'(?!\w)""")
 _ENGLISH = re.compile(
     r"\b(?:the|and|of|to|must|not|never|always|should|is|are|be|if|when|your?|with|that|or)\b"
@@ -31,7 +32,7 @@ def is_english(text: str) -> bool:
 @cache
 def _own_words(wording: Wording) -> str:
     """On one line, with a placeholder for each quotation and each defined term."""
-    text = _QUOTED.sub("\u2026", " ".join(wording.text.replace("\u2019", "'").split()))
+    text = _QUOTED.sub("\u2026", " ".join(wording.text.translate(_PLAIN).split()))
     for definition in wording.definitions:
         text = term_pattern(definition.term).sub("\u2026", text)
     return text
