@@ -95,7 +95,7 @@ class _Parser:
         self._source = source
         self._events: Iterator[Any] = yaml.parse(_readable(source.text), Loader=yaml.CSafeLoader)
         self._anchors: dict[str, Node] = {}
-        self._scalars = yaml.SafeLoader("")
+        self._scalars: Any = yaml.SafeLoader("")
 
     def documents(self) -> Iterator[Node]:
         for event in self._events:
@@ -131,7 +131,7 @@ class _Parser:
             raise self._source.error(start, "put quotes around text that starts with !")
         if node.is_plain and (item := _ITEM.search(self._source.text, start, end)):
             raise self._source.error(item.end() - 2, "this item is indented too far")
-        tag = self._scalars.resolve(yaml.ScalarNode, event.value, event.implicit)  # type: ignore[no-untyped-call]
+        tag = self._scalars.resolve(yaml.ScalarNode, event.value, event.implicit)
         if tag in _TYPED_TAGS:
             with suppress(ValueError):  # such as 0x_, which only looks like a number
                 node.value = self._scalars.construct_document(yaml.ScalarNode(tag, event.value))
