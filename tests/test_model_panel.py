@@ -41,8 +41,10 @@ def test_models_that_part_flag_a_rule_and_a_pin_settles_it(models, measured):
 
 
 def test_each_sits_the_exam_and_only_one_is_loaded(models, check, run):
+    line, closed = models["lenient"].line, set()
+    models["lenient"].line = lambda question: closed.add(models["strict"].closed) or line(question)
     assert run("exam", *PANEL).stdout.count("passed the exam") == 2
-    assert [fake.closed for fake in models.values()] == [1, 0]
+    assert (closed, models["lenient"].closed) == ({1}, 1)
     models["lenient"].margin = lambda question: 6.0
     result = check(["Be exact."], *PANEL, "--cache-dir", "empty")
     assert (result.exit_code, "hf:lenient failed the exam" in result.stderr) == (2, True)

@@ -21,6 +21,10 @@ class Meter:
         if backend not in self._used:
             self._used.append(backend)
         if backend.holds_a_model and backend is not self._loaded:
-            if self._loaded:
-                self._loaded.close()
+            self.unload()
             self._loaded = backend
+
+    def unload(self) -> None:
+        if self._loaded:
+            self._loaded.close()
+        self._loaded = None

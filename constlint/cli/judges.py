@@ -37,9 +37,12 @@ class Judges:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        """A server that changed during the run must leave no verdict behind."""
-        if isinstance(error, KeyboardInterrupt | UnansweredError):
-            return
+        self._meter.unload()
+        if not isinstance(error, KeyboardInterrupt | UnansweredError):
+            self._confirm_servers()
+
+    def _confirm_servers(self) -> None:
+        """One that changed during the run must leave no verdict behind."""
         for spec, ask in self._servers.items():
             judge = self.opened.get(spec)
             if (
