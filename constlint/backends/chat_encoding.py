@@ -43,6 +43,13 @@ class ChatEncoder:
         encodings = [self._tokenizer.encode(each, add_special_tokens=False) for each in spellings]
         return {tokens[0] for tokens in encodings if len(tokens) == 1}
 
+    def answer_tokens(self) -> tuple[list[int], list[int]]:
+        """Those for yes, and those for no."""
+        yes, no = (sorted(self.first_tokens(word)) for word in ("yes", "no"))
+        if not (yes and no):
+            raise ValueError("its vocabulary has no single token for yes or for no")
+        return yes, no
+
     def decode(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
 

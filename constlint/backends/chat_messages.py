@@ -14,8 +14,9 @@ def messages(
     prompt: Prompt, markers: re.Pattern[str], suffix: str, *, has_system: bool
 ) -> Messages:
     """Control tokens are broken up, so that a conversation cannot end its turn."""
-    turns = [*(turn for pair in prompt.worked_examples for turn in pair), prompt.question]
-    texts = [markers.sub(lambda hit: hit[0][0] + _ZERO_WIDTH_SPACE + hit[0][1:], t) for t in turns]
+    texts = [
+        markers.sub(lambda hit: hit[0][0] + _ZERO_WIDTH_SPACE + hit[0][1:], t) for t in prompt.turns
+    ]
     if not has_system:  # as in Gemma 2
         texts[0] = f"{prompt.system}\n\n{texts[0]}"
     chat = [

@@ -2,10 +2,10 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from constlint.backends.extras import require_extra
 from constlint.backends.hardware import best_device, best_precision
 from constlint.records.errors import ConstlintError
 from constlint.records.measurement import JudgeIdentity
@@ -32,11 +32,7 @@ class EmbeddedJudge:
         precision: str = "",
     ) -> None:
         """A string is a hub name, and a path is a folder."""
-        if missing := [name for name in ("torch", "transformers") if not find_spec(name)]:
-            raise ConstlintError(
-                f"judge hf:{model} needs the 'local' extra ({' and '.join(missing)} not found); "
-                'in a clone of constlint, run: pip install ".[local]"'
-            )
+        require_extra(f"hf:{model}", "local", "torch", "transformers")
         from constlint.backends.model_files import find_model
 
         files = find_model(model, say, download=download)

@@ -43,11 +43,7 @@ class Rehearsal(Judge):
         """A server charges for whole prompts, and a model of our own computes a prefix once."""
         sequences = []
         for prompt in prompts:
-            turns = (
-                prompt.system,
-                *(t for pair in prompt.worked_examples for t in pair),
-                prompt.question,
-            )
+            turns = (prompt.system, *prompt.turns)
             pieces = (piece for turn in turns for piece in (*_PIECE.findall(turn), *_TURN))
             sequences.append([*map(hash, pieces), *map(hash, _TURN)])
         if not self._backend.holds_a_model:

@@ -12,7 +12,7 @@ from constlint.backends.chat_messages import SYSTEM_OVERRIDE, Messages, first_li
 from constlint.backends.server_client import ServerClient, TooLongError
 from constlint.records.errors import ConstlintError, UnansweredError
 from constlint.records.measurement import JudgeIdentity
-from constlint.records.prompt import Prompt
+from constlint.records.prompt import Prompt, by_prefix
 
 Answer = TypeVar("Answer")
 # The server's tokenizer is out of sight, so these are the control tokens of the usual ones.
@@ -69,7 +69,7 @@ class ServerJudge:
         self, prompts: Sequence[Prompt], answer: Callable[[Prompt], Answer]
     ) -> Iterator[dict[int, Answer]]:
         """In the order that suits a prefix cache. After a failure, those in flight still count."""
-        waiting = iter(sorted(range(len(prompts)), key=lambda index: prompts[index].in_order))
+        waiting = iter(by_prefix(prompts))
         finished: SimpleQueue[dict[int, Answer] | Exception] = SimpleQueue()
 
         def work(index: int) -> None:

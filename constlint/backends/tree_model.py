@@ -20,7 +20,7 @@ from constlint.backends.prefix_tree import (
 )
 from constlint.backends.tree_attention import BLOCK, IMPLEMENTATION, TreeAttention
 from constlint.backends.widening import WideningLinear, compute_in_float32
-from constlint.records.prompt import Prompt
+from constlint.records.prompt import Prompt, by_prefix
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
 _ENCODED_AT_ONCE = 128
@@ -39,9 +39,7 @@ class TreeModel:
         self.width = _PASS_WIDTHS[device]
         ends = self._model.generation_config.eos_token_id
         self._end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-        yes, no = (sorted(self.encoder.first_tokens(word)) for word in ("yes", "no"))
-        if not (yes and no):
-            raise ValueError("its vocabulary has no single token for yes or for no")
+        yes, no = self.encoder.answer_tokens()
         self._yes_count = len(yes)
         self._answer_head = _rows(self._model.get_output_embeddings(), yes + no)
         if precision == "bfloat16":
@@ -113,7 +111,7 @@ class TreeModel:
         self, prompts: Sequence[Prompt], too_long: dict[int, Any], *, to_generate: bool
     ) -> Iterator[Numbered]:
         """The prompts that fit, a few at a time. The others' indices go into `too_long`."""
-        order = sorted(range(len(prompts)), key=lambda index: prompts[index].in_order)
+        order = by_prefix(prompts)
         for start in range(0, len(order), _ENCODED_AT_ONCE):
             indices = order[start : start + _ENCODED_AT_ONCE]
             encoded = self.encoder.encode(prompts[index] for index in indices)

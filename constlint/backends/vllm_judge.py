@@ -17,7 +17,7 @@ from constlint.backends.chat_messages import first_line
 from constlint.backends.model_files import ModelFiles
 from constlint.records.errors import ConstlintError
 from constlint.records.measurement import JudgeIdentity
-from constlint.records.prompt import Prompt
+from constlint.records.prompt import Prompt, by_prefix
 
 TOKEN_LIMIT = 8192
 _BATCH = 512  # prompts between two saves
@@ -55,9 +55,7 @@ class VllmJudge:
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
         self._start()
-        yes, no = (sorted(self._encoder.first_tokens(word)) for word in ("yes", "no"))
-        if not (yes and no):
-            raise self._failure("its vocabulary has no single token for yes or for no")
+        yes, no = self._answer_tokens
         for answers in self._ask(prompts, lambda _: 1, yes + no):
             yield {
                 index: each and _log_sum(each[: len(yes)]) - _log_sum(each[len(yes) :])
@@ -80,7 +78,7 @@ class VllmJudge:
     def _ask(
         self, prompts: Sequence[Prompt], limit: Callable[[Prompt], int], tokens: list[int] | None
     ) -> Iterator[dict[int, Any]]:
-        order = sorted(range(len(prompts)), key=lambda index: prompts[index].in_order)
+        order = by_prefix(prompts)
         for start in range(0, len(order), _BATCH):
             batch = order[start : start + _BATCH]
             encoded = zip(
@@ -99,6 +97,7 @@ class VllmJudge:
         self._say(f"Loading {self.identity.name}")
         try:
             self._encoder = ChatEncoder(load_tokenizer(self._folder))
+            self._answer_tokens = self._encoder.answer_tokens()
         except Exception as error:  # transformers has no base class for a bad model
             raise self._failure(str(error)) from error
         python = os.environ.get("CONSTLINT_VLLM_PYTHON") or sys.executable

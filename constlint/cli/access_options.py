@@ -1,7 +1,6 @@
 """Options that say how judges are reached. They are never settings, which anyone can edit."""
 
 import json
-from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 import click
 
+from constlint.cli.options import Command, with_options
 from constlint.records.settings import Access
 
 
@@ -70,7 +70,7 @@ _OPTIONS = (
 )
 
 
-def access_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def access_options(command: Command) -> Command:
     """The command gets them as one `access`."""
 
     @wraps(command)
@@ -78,7 +78,4 @@ def access_options(command: Callable[..., Any]) -> Callable[..., Any]:
         access = Access(**{each.name: options.pop(each.name) for each in fields(Access)})
         return command(access=access, **options)
 
-    decorated: Callable[..., Any] = with_access
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+    return with_options(_OPTIONS, with_access)

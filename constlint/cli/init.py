@@ -7,6 +7,7 @@ import click
 
 from constlint.cli import scaffold
 from constlint.cli.folders import as_shown, repository_of
+from constlint.cli.options import paths_argument
 from constlint.cli.origin import Origin, installed_from
 from constlint.cli.settings import settings_for
 from constlint.cli.targets import read_target
@@ -16,7 +17,7 @@ from constlint.report.terminal import counted, inert
 
 
 @click.command(short_help="Set up a repository: settings, a pre-commit hook and a workflow.")
-@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(path_type=Path))
+@paths_argument
 @click.option("--repo", metavar="URL", help="constlint's repository.  [default: as installed]")
 @click.option("--rev", metavar="REV", help="The tag or commit to pin.  [default: as installed]")
 def init(paths: tuple[Path, ...], repo: str | None, rev: str | None) -> None:

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
 
 from platformdirs import user_cache_path
 
 from constlint.backends.backend import Backend
 from constlint.backends.cache import AnswerCache
 from constlint.backends.embedded import EmbeddedJudge
+from constlint.backends.extras import require_extra
 from constlint.backends.fingerprint import recognise
 from constlint.backends.judge import Judge
 from constlint.backends.meter import Meter
@@ -73,9 +73,8 @@ class Judges:
         if spec.backend == "hf":
             return EmbeddedJudge(spec.model, say, download=download)
         if spec.backend == "vllm":
-            _require(
-                spec, "transformers" if os.environ.get("CONSTLINT_VLLM_PYTHON") else "vllm", "vllm"
-            )
+            is_elsewhere = os.environ.get("CONSTLINT_VLLM_PYTHON")
+            require_extra(spec.name, "vllm", "transformers" if is_elsewhere else "vllm")
             from constlint.backends.model_files import find_model
             from constlint.backends.vllm_judge import VllmJudge
 
@@ -92,11 +91,3 @@ class Judges:
         server.identity = recognise(server.identity, client.host, margins, self._cache)
         self._servers[spec] = server.telling_margins
         return server
-
-
-def _require(spec: JudgeSpec, package: str, extra: str) -> None:
-    if not find_spec(package):
-        raise ConstlintError(
-            f"judge {spec.name} needs the '{extra}' extra ({package} not found); "
-            f'in a clone of constlint, run: pip install ".[{extra}]"'
-        )

@@ -93,15 +93,15 @@ privacy_option = click.option(
 
 
 def panel_options(command: Command) -> Command:
-    return _with(_PANEL_OPTIONS, command)
+    return with_options(_PANEL_OPTIONS, command)
 
 
 def measuring_options(command: Command) -> Command:
     """One for each field of Settings."""
-    return _with(_PANEL_OPTIONS + _SCORING_OPTIONS, command)
+    return with_options(_PANEL_OPTIONS + _SCORING_OPTIONS, command)
 
 
-def _with(options: tuple[Callable[[Command], Command], ...], command: Command) -> Command:
+def with_options(options: tuple[Callable[[Command], Command], ...], command: Command) -> Command:
     for option in reversed(options):
         command = option(command)
     return command

@@ -1,5 +1,6 @@
 """What a judge is asked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -11,6 +12,12 @@ class Prompt:
     answer_limit: int = 256  # tokens: a generated answer that runs past it is dropped
 
     @property
-    def in_order(self) -> tuple[str, tuple[tuple[str, str], ...], str]:
-        """Sorted by this, prompts that begin alike are side by side."""
-        return self.system, self.worked_examples, self.question
+    def turns(self) -> list[str]:
+        """Those after the system's: the user's and the judge's in turn."""
+        return [*(turn for pair in self.worked_examples for turn in pair), self.question]
+
+
+def by_prefix(prompts: Sequence[Prompt]) -> list[int]:
+    """Their indices, with prompts that begin alike side by side."""
+    texts = [(each.system, each.worked_examples, each.question) for each in prompts]
+    return sorted(range(len(prompts)), key=texts.__getitem__)
