@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from constlint.records.measurement import Calibration, Evidence, Measurement, Part
+from constlint.records.revision import Revision
 from constlint.records.rule import Constitution, Example, Rule, one_line
 
 Severity = Literal["error", "warning", "note"]
@@ -36,6 +37,7 @@ class MeasuredRule:
     was_ambiguous: bool = False  # before the edit that left it undecided
     is_missing: bool = False  # the panel has not seen it, and no lock has it
     locked_with: str = ""  # what its lock was made with and the run is not; set once a file
+    suggestion: Revision | None = None  # one that the verifier accepted
 
     @property
     def lacks_precedents(self) -> bool:
@@ -43,8 +45,11 @@ class MeasuredRule:
 
     def without_private_text(self) -> "MeasuredRule":
         """Done before checks and reports see it, so that none of them can leak a conversation."""
-        parts = tuple(part.without_private_text() for part in self.measurement.parts)
-        return replace(self, measurement=replace(self.measurement, parts=parts))
+        return replace(
+            self,
+            measurement=self.measurement.without_private_text(),
+            suggestion=self.suggestion and self.suggestion.without_private_text(),
+        )
 
 
 @dataclass(frozen=True)

@@ -142,6 +142,9 @@ class Measurement:
             max(self._bits(part, "high") for part in self.parts),
         )
 
+    def without_private_text(self) -> "Measurement":
+        return replace(self, parts=tuple(part.without_private_text() for part in self.parts))
+
     def _bits(self, part: Part, figure: Literal["entropy", "low", "high"] = "entropy") -> float:
         return part.rescaled(getattr(part.score, figure), self.parts[0].threshold)
 
