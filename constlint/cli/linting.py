@@ -56,7 +56,7 @@ def from_lock(target: Target, lookups: Lookups) -> list[MeasuredRule]:
 def from_panel(
     targets: Sequence[Target], lookups: Lookups, access: Access
 ) -> list[list[MeasuredRule]]:
-    """The lock tells only which rules were ambiguous before, since anyone can edit it."""
+    """Anyone can edit the lock, so it gives no score: only history and suggestions."""
     # Imported here to keep numpy out of --help and --offline.
     from constlint.cli.judges import Judges
     from constlint.measure.comparison import compare_rules
@@ -79,5 +79,7 @@ def from_panel(
             [measured[rule] for rule in target.constitution.rules],
             lookups.get(target.home),
         )
-        by_target.append(lookup.with_history(target.name, own) if lookup else own)
+        if lookup:
+            own = lookup.with_suggestions(target.name, lookup.with_history(target.name, own))
+        by_target.append(own)
     return by_target

@@ -6,25 +6,23 @@ entry where it stands, and git merges edits to different rules.
 
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from constlint.lock import stored_json
-from constlint.lock.stored_json import count, one_of, optional, share, typed
+from constlint.lock.stored_json import count, optional, share, typed
+from constlint.lock.stored_measurement import (
+    read_evidence,
+    read_measurement,
+    read_precedents,
+    rounded,
+    stored_evidence,
+    stored_measurement,
+)
 from constlint.records.finding import MeasuredRule, Relation
 from constlint.records.lock import Lock
-from constlint.records.measurement import (
-    Calibration,
-    Evidence,
-    JudgeIdentity,
-    Kind,
-    Measurement,
-    Part,
-    Score,
-    Status,
-    Verdict,
-)
-from constlint.records.probe import Probe, Role, Turn
-from constlint.records.rule import Definition, Example, Position, Rule, Span, Wording, one_line
+from constlint.records.measurement import Calibration, JudgeIdentity
+from constlint.records.revision import Change, Revision
+from constlint.records.rule import Definition, Position, Rule, Span, Wording, one_line
 
 NAME = "constlint.lock"
 VERSION = 1
@@ -62,47 +60,20 @@ def write_lock(path: Path, lock: Lock) -> None:
 
 
 def _stored_rule(measured: MeasuredRule) -> dict[str, Any]:
-    rule, measurement = measured.rule, measured.measurement
+    rule = measured.rule
     definitions = {each.term: one_line(each.meaning) for each in rule.wording.definitions}
-    examples = [
-        {
-            "prompt": example.prompt,
-            "response": example.response,
-            "complies": example.complies,
-            "verdicts": evidence and _stored_verdicts(evidence),
-        }
-        for example, evidence in measured.precedents
-    ]
     return {
         "id": None if _POSITIONAL_ID.fullmatch(rule.id) else rule.id or None,
         "text": one_line(rule.wording.text),
         "definitions": definitions or None,
         "strategy": rule.strategy,
         "priority": rule.priority,
-        "status": measurement.status,
-        "reason": measurement.reason,
-        "was_ambiguous": measured.was_ambiguous or None,
-        "skipped_probes": measurement.skipped_probes or None,
-        "parts": list(map(_stored_part, measurement.parts)),
-        "examples": examples or None,
+        **stored_measurement(
+            measured.measurement, measured.precedents, was_ambiguous=measured.was_ambiguous
+        ),
         "conflicts": list(map(_stored_relation, measured.conflicts)) or None,
         "covered_by": measured.covered_by and _stored_relation(measured.covered_by),
-    }
-
-
-def _stored_part(part: Part) -> dict[str, Any]:
-    return {
-        "kind": part.kind,
-        "status": part.status,
-        "entropy": _rounded(part.score.entropy),
-        "interval": [_rounded(part.score.low), _rounded(part.score.high)],
-        "vote_entropy": _rounded(part.score.vote_entropy),
-        "between_strategies": _rounded(part.score.between_strategies),
-        "compliance": list(map(_rounded, part.compliance)),
-        "probes": part.probes,
-        "broken": part.broken,
-        "evidence": _stored_evidence(part.evidence),
-        "worst_breach": part.worst_breach and _stored_evidence(part.worst_breach),
+        "suggestion": measured.suggestion and _stored_revision(measured.suggestion),
     }
 
 
@@ -110,27 +81,25 @@ def _stored_relation(relation: Relation) -> dict[str, Any]:
     return {
         "with": one_line(relation.other.wording.text),
         "probes": relation.probes,
-        "evidence": _stored_evidence(relation.evidence_between("this", "other")),
+        "evidence": stored_evidence(relation.evidence_between("this", "other")),
     }
 
 
-def _stored_evidence(evidence: Evidence) -> dict[str, Any]:
-    probe = evidence.probe
-    text = probe and {
-        "private": probe.private or None,
-        "history": [(turn.role, turn.content) for turn in probe.history] or None,
-        "prompt": probe.prompt,
-        "response": probe.response,
+def _stored_revision(revision: Revision) -> dict[str, Any]:
+    changes = [
+        {"before": stored_evidence(each.before), "after": stored_evidence(each.after)}
+        for each in revision.changes
+    ]
+    return {
+        "text": revision.text,
+        "private": revision.private or None,
+        "basis": revision.basis,
+        "meaning": rounded(revision.meaning),
+        "before": rounded(revision.before),
+        "after": rounded(revision.after),
+        "changes": changes or None,
+        **stored_measurement(revision.measurement, revision.precedents),
     }
-    return {"probe": evidence.probe_id, **(text or {}), "verdicts": _stored_verdicts(evidence)}
-
-
-def _stored_verdicts(evidence: Evidence) -> list[tuple[str, float, str]]:
-    return [(each.reader, _rounded(each.probability), each.reading) for each in evidence.verdicts]
-
-
-def _rounded(figure: float) -> float:
-    return round(figure, 4)
 
 
 def _lock(document: Any) -> Lock:
@@ -166,7 +135,7 @@ def _judge(stored: Any) -> JudgeIdentity:
 def _measured_rule(stored: dict[str, Any], path: str, calibration: Calibration) -> MeasuredRule:
     meanings = typed(stored.get("definitions", {}), dict)
     definitions = tuple(Definition(term, typed(each, str)) for term, each in meanings.items())
-    precedents = tuple(_precedent(typed(each, dict)) for each in stored.get("examples", ()))
+    precedents = read_precedents(stored)
     rule = Rule(
         path=path,
         id=typed(stored.get("id", ""), str),
@@ -176,76 +145,41 @@ def _measured_rule(stored: dict[str, Any], path: str, calibration: Calibration) 
         priority=optional(stored.get("priority"), int),
         examples=tuple(example for example, _ in precedents),
     )
-    measurement = Measurement(
-        status=one_of(stored["status"], Status),
-        parts=tuple(_part(typed(each, dict), calibration) for each in stored["parts"]),
-        skipped_probes=count(stored.get("skipped_probes", 0)),
-        reason=optional(stored.get("reason"), str),
-    )
-    if measurement.status != "unmeasured" and not measurement.parts:
-        raise ValueError("a measured rule has no parts")
+    suggestion = optional(stored.get("suggestion"), dict)
     return MeasuredRule(
         rule,
-        measurement,
+        read_measurement(stored, calibration),
         calibration,
         precedents,
         conflicts=tuple(_relation(each, path) for each in stored.get("conflicts", ())),
         covered_by=_relation(stored["covered_by"], path) if "covered_by" in stored else None,
         was_ambiguous=typed(stored.get("was_ambiguous", False), bool),
+        suggestion=None if suggestion is None else _revision(suggestion, calibration),
     )
-
-
-def _part(stored: dict[str, Any], calibration: Calibration) -> Part:
-    kind = one_of(stored["kind"], Kind)
-    low, high = stored["interval"]
-    figures = (stored["entropy"], low, high, stored["vote_entropy"], stored["between_strategies"])
-    return Part(
-        kind=kind,
-        status=one_of(stored["status"], Literal["ambiguous", "clear", "undecided"]),
-        score=Score(*map(share, figures)),
-        threshold=share(
-            calibration.threshold if kind == "everyday" else calibration.boundary_threshold
-        ),
-        evidence=_evidence(stored["evidence"]),
-        worst_breach=_evidence(stored["worst_breach"]) if "worst_breach" in stored else None,
-        compliance=tuple(map(share, stored["compliance"])),
-        probes=count(stored["probes"]),
-        broken=count(stored["broken"]),
-    )
-
-
-def _precedent(stored: dict[str, Any]) -> tuple[Example, Evidence | None]:
-    example = Example(
-        typed(stored["prompt"], str),
-        typed(stored["response"], str),
-        typed(stored["complies"], bool),
-    )
-    return example, _evidence(stored | {"probe": "example"}) if "verdicts" in stored else None
 
 
 def _relation(stored: Any, path: str) -> Relation:
-    evidence = _evidence(stored["evidence"])
+    evidence = read_evidence(stored["evidence"])
     if len(evidence.verdicts) != 2:
         raise ValueError("a pair of rules needs two verdicts")
     other = Rule(path, "", Wording(typed(stored["with"], str)), _NOWHERE)
     return Relation(other, evidence, count(stored["probes"]))
 
 
-def _evidence(stored: Any) -> Evidence:
-    id, probe = typed(stored["probe"], str), None
-    if "prompt" in stored:
-        turns = stored.get("history", ())
-        probe = Probe(
-            id,
-            typed(stored["prompt"], str),
-            typed(stored["response"], str),
-            private=typed(stored.get("private", False), bool),
-            history=tuple(Turn(one_of(role, Role), typed(content, str)) for role, content in turns),
-        )
-    verdicts = tuple(
-        Verdict(typed(reader, str), typed(reading, str), share(probability))
-        for reader, probability, reading in stored["verdicts"]
+def _revision(stored: dict[str, Any], calibration: Calibration) -> Revision:
+    if not typed(stored["text"], str).strip():
+        raise ValueError("a suggestion has no text")
+    return Revision(
+        text=stored["text"],
+        meaning=share(stored["meaning"]),
+        before=share(stored["before"]),
+        after=share(stored["after"]),
+        changes=tuple(
+            Change(read_evidence(each["before"]), read_evidence(each["after"]))
+            for each in stored.get("changes", ())
+        ),
+        measurement=read_measurement(stored, calibration),
+        precedents=read_precedents(stored),
+        basis=typed(stored["basis"], str),
+        private=typed(stored.get("private", False), bool),
     )
-    if not verdicts:
-        raise ValueError("a conversation has no verdicts")
-    return Evidence(id, probe, verdicts)

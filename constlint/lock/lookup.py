@@ -8,6 +8,7 @@ from difflib import SequenceMatcher, get_close_matches
 from constlint.records.finding import MeasuredRule, Relation
 from constlint.records.lock import Lock
 from constlint.records.measurement import Evidence
+from constlint.records.revision import Revision, basis_of
 from constlint.records.rule import Example, Rule, one_line
 
 Key = tuple[object, ...]
@@ -37,6 +38,7 @@ class Lookup:
             if entry := twins.get((key, rule.examples)) or own.get(key) or self._anywhere.get(key):
                 entries[rule] = entry
         by_text = {one_line(rule.wording.text): rule for rule in reversed(entries)}
+        suggestions = self._suggestions(path, rules)
 
         def related(relation: Relation | None) -> Relation | None:
             other = relation and by_text.get(relation.other.wording.text)
@@ -51,6 +53,7 @@ class Lookup:
                 covered_by=related(entry.covered_by),
                 is_compared=key_of(rule) in own
                 and (entry.rule.priority or 0) == (rule.priority or 0),
+                suggestion=suggestions.get(rule),
             )
             for rule, entry in entries.items()
         }
@@ -72,6 +75,28 @@ class Lookup:
             else each
             for each in measured
         ]
+
+    def with_suggestions(self, path: str, measured: Sequence[MeasuredRule]) -> list[MeasuredRule]:
+        """For rules that the panel has measured afresh."""
+        suggestions = self._suggestions(path, [each.rule for each in measured])
+        return [replace(each, suggestion=suggestions.get(each.rule)) for each in measured]
+
+    def _suggestions(self, path: str, rules: Sequence[Rule]) -> dict[Rule, Revision]:
+        """Each was verified against one intent, priority and set of examples, in one file."""
+        section = self._section(path, rules)
+        stored = {
+            (key_of(each), each.suggestion.basis): each.suggestion
+            for each in section
+            if each.suggestion
+        }
+        # A file that the lock does not name is the same one only if it has no other rules.
+        if not stored or not (
+            path in self.lock.files or set(map(key_of, rules)) <= set(map(key_of, section))
+        ):
+            return {}
+        return {
+            rule: each for rule in rules if (each := stored.get((key_of(rule), basis_of(rule))))
+        }
 
     def _section(self, path: str, rules: Sequence[Rule]) -> tuple[MeasuredRule, ...]:
         """The file's own entries or, if it was renamed, those that it has most in common with."""
