@@ -29,4 +29,4 @@ class Backend(Protocol):
         """Margins: log P(yes) - log P(no)."""
 
     def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
-        """The first line of each answer, decoded greedily."""
+        """The first line of each answer."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from constlint.backends.adapter import Adapter
 from constlint.backends.extras import require_extra
 from constlint.backends.hardware import best_device, best_precision
 from constlint.records.errors import ConstlintError
@@ -30,6 +31,7 @@ class EmbeddedJudge:
         *,
         download: bool = True,
         precision: str = "",
+        adapter: Adapter | None = None,
     ) -> None:
         """A string is a hub name, and a path is a folder."""
         require_extra(f"hf:{model}", "local", "torch", "transformers")
@@ -38,13 +40,13 @@ class EmbeddedJudge:
         files = find_model(model, say, download=download)
         self.identity = JudgeIdentity(
             JudgeSpec("hf", model).name,
-            files.revision,
+            f"{files.revision}+{adapter.digest}" if adapter else files.revision,
             precision or best_precision(),
             TOKEN_LIMIT,
-            files.weights,
+            "" if adapter else files.weights,
         )
         self.folder = files.folder
-        self._say = say
+        self._say, self._adapter = say, adapter
         self._model: TreeModel | None = None
         self._tokens_before = 0
 
@@ -73,7 +75,9 @@ class EmbeddedJudge:
             device = best_device()
             self._say(f"Loading {self.identity.name} on {device} in {self.identity.precision}")
             try:
-                self._model = TreeModel(self.folder, device, self.identity.precision, TOKEN_LIMIT)
+                self._model = TreeModel(
+                    self.folder, device, self.identity.precision, TOKEN_LIMIT, self._adapter
+                )
             except Exception as error:  # transformers has no base class for a bad model
                 raise self._failure("cannot be loaded", error) from error
         return self._model

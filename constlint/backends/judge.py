@@ -75,7 +75,7 @@ class Judge:
                 self._progress.count(_UNITS[kind], done, total)
                 for answers in filter(None, stream):
                     fresh = {asked[index]: answer for index, answer in answers.items()}
-                    self._save(fresh)
+                    self._save({d: a for d, a in fresh.items() if not missing[d].may_quote_private})
                     known |= fresh
                     skipped = list(fresh.values()).count(None)
                     done, total = done + len(fresh) - skipped, total - skipped
@@ -110,7 +110,8 @@ class Judge:
 
 def prompt_digest(kind: str, prompt: Prompt) -> str:
     limit = [prompt.answer_limit] if kind == "generate" else []
-    return _digest([kind, prompt.system, prompt.worked_examples, prompt.question, *limit])
+    chance = [prompt.temperature, prompt.seed] if prompt.temperature else []
+    return _digest([kind, prompt.system, prompt.worked_examples, prompt.question, *limit, *chance])
 
 
 def _digest(facts: object) -> str:

@@ -117,7 +117,8 @@ class ServerJudge:
         return log(yes or floor) - log(no or floor)
 
     def _line(self, prompt: Prompt) -> str | None:
-        choice = self._choice(prompt, prompt.answer_limit)
+        chance = {"temperature": prompt.temperature, "seed": prompt.seed}
+        choice = self._choice(prompt, prompt.answer_limit, **(chance if prompt.temperature else {}))
         if choice is None:
             return None
         text = choice["message"].get("content") or ""

@@ -66,6 +66,7 @@ class ServerClient:
     ) -> tuple[dict[str, Any], int, int]:
         """The first choice, and the tokens read and written, which are 0 if it does not say."""
         defaults = self._optional | {self._limit_field: limit}
+        options = {k: v for k, v in options.items() if k in defaults or k not in _OPTIONAL}
         body = {k: v for k, v in (defaults | options | self._chosen).items() if v is not None}
         create: Any = self._client.chat.completions.with_raw_response.create
         try:

@@ -43,17 +43,20 @@ class TreeAttention:
         seen = is_hidden.byte().argsort(stable=True)[:, : most_seen + -most_seen % _KEY_MULTIPLE]
         self._see(queries, seen, self._is_ancestor(seen[:, None], queries[..., None]))
 
-    def grow(self, parents: list[int]) -> None:
-        """Begin a pass that adds one child to each of these tokens of the last pass."""
+    def grow(self, tips: list[int], lengths: list[int]) -> None:
+        """Begin a pass that adds a run of tokens under each of these tokens of the last pass."""
+        runs = torch.repeat_interleave(self._tensor(lengths))
+        parents = self._tensor(tips)[runs]
+        order = torch.arange(len(runs), device=self._device)
+        itself = (runs == runs[:, None]) & (order <= order[:, None])
         old = torch.arange(len(self._key_depths), device=self._device)
         if isinstance(self._kept, slice):
             ancestry = self._allowed[0, parents]
         else:
             ancestry = self._is_ancestor(old, old[len(self._kept) :][parents, None])
         self._kept = slice(len(old))
-        self.depths = self.depths[parents] + 1
+        self.depths = self.depths[parents] + itself.sum(1)
         self._key_depths = torch.cat([self._key_depths, self.depths])
-        itself = torch.eye(len(parents), dtype=torch.bool, device=self._device)
         keys = torch.arange(len(self._key_depths), device=self._device)[None]
         self._see(keys[:, len(old) :], keys, torch.cat([ancestry, itself], dim=1)[None])
 

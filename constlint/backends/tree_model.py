@@ -8,8 +8,10 @@ import torch
 import transformers
 from torch import Tensor, nn
 
+from constlint.backends.adapter import Adapter
 from constlint.backends.chat_encoding import ChatEncoder, load_tokenizer
 from constlint.backends.chat_messages import first_line
+from constlint.backends.decoding import Answer
 from constlint.backends.fused_norms import fuse_norms
 from constlint.backends.prefix_tree import (
     Numbered,
@@ -29,7 +31,14 @@ _PASS_WIDTHS = {"cpu": BLOCK, "mps": 2048, "cuda": 8192}
 
 
 class TreeModel:
-    def __init__(self, folder: Path, device: str, precision: str, token_limit: int) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        device: str,
+        precision: str,
+        token_limit: int,
+        adapter: Adapter | None = None,
+    ) -> None:
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         tokenizer = load_tokenizer(folder)
         self.encoder = ChatEncoder(tokenizer)
@@ -46,6 +55,8 @@ class TreeModel:
             fuse_norms(self._model)
         else:
             compute_in_float32(self._model, self._device)
+        if adapter:
+            adapter.attach(self._model)
         linears = (each for each in self._model.modules() if isinstance(each, WideningLinear))
         self._mixed = list(linears) if precision == "mixed" else []
         self._full_head = self._model.get_output_embeddings()
@@ -62,8 +73,12 @@ class TreeModel:
             if running:
                 yield self._margins(*running)
             attention.begin(tree_pass)
-            logits = self._logits(attention, tree_pass.tokens, tree_pass.leaves, self._answer_head)
-            running = tree_pass, logits
+            self._round_inputs(True)
+            wanted = [index for _, index in tree_pass.leaves]
+            running = (
+                tree_pass,
+                self._logits(attention, tree_pass.tokens, wanted, self._answer_head),
+            )
         if running:
             yield self._margins(*running)
         yield too_long
@@ -86,26 +101,45 @@ class TreeModel:
         attention = TreeAttention(self._device)
         (tree_pass,) = plan_passes(group, width=self._limit)
         attention.begin(tree_pass)
-        tokens, leaves = tree_pass.tokens, tree_pass.leaves
-        written: dict[int, list[int]] = {number: [] for number, _ in group}
+        answers = {number: Answer(prompts[number], tokens) for number, tokens in group}
+        # Rounding moves a margin a little, but one other token would change a whole reading.
+        self._round_inputs(all(each.prompt.temperature for each in answers.values()))
+        tokens = tree_pass.tokens
+        # For each answer: its last token, and those that are guessed to follow.
+        runs = {number: range(index, index + 1) for number, index in tree_pass.leaves}
         while True:
-            logits = _finite(self._logits(attention, tokens, leaves, self._full_head))
+            wanted = [index for run in runs.values() for index in run]
+            logits = _finite(self._logits(attention, tokens, wanted, self._full_head))
+            rows = dict(
+                zip(wanted, zip(logits, logits.argmax(1).tolist(), strict=True), strict=True)
+            )
             finished: dict[int, str | None] = {}
-            growing = []
-            for (branch, parent), token in zip(leaves, logits.argmax(1).tolist(), strict=True):
-                written[branch].append(token)
-                text = self.encoder.decode(written[branch])
-                line = first_line(text, has_ended=token in self._end_tokens)
-                if line is not None or len(written[branch]) == prompts[branch].answer_limit:
-                    finished[branch] = line
-                else:
-                    growing.append((branch, parent))
+            tips = {}
+            for number, run in runs.items():
+                answer = answers[number]
+                for index in run:
+                    token = answer.choose(*rows[index])
+                    text = self.encoder.decode(answer.written)
+                    line = first_line(text, has_ended=token in self._end_tokens)
+                    if line is not None or len(answer.written) == answer.prompt.answer_limit:
+                        finished[number] = line
+                        break
+                    if index == run[-1] or token != tokens[index + 1]:
+                        tips[number] = index
+                        break
             yield finished
-            if not growing:
+            if not tips:
                 return
-            attention.grow([parent for _, parent in growing])
-            tokens = [written[branch][-1] for branch, _ in growing]
-            leaves = [(branch, index) for index, (branch, _) in enumerate(growing)]
+            tokens, runs = [], {}
+            for number in tips:
+                start, answer = len(tokens), answers[number]
+                tokens += [answer.written[-1], *answer.guess()]
+                runs[number] = range(start, len(tokens))
+            attention.grow(list(tips.values()), list(map(len, runs.values())))
+
+    def _round_inputs(self, rounds: bool) -> None:
+        for linear in self._mixed:
+            linear.rounds_inputs = rounds
 
     def _encode(
         self, prompts: Sequence[Prompt], too_long: dict[int, Any], *, to_generate: bool
@@ -126,19 +160,15 @@ class TreeModel:
         self,
         attention: TreeAttention,
         tokens: list[int],
-        leaves: list[tuple[int, int]],
+        wanted: list[int],
         head: nn.Module,
     ) -> Tensor:
         # Swapping the head keeps any scaling or capping that the model applies to its logits.
         self._model.set_output_embeddings(head)
-        # Rounding moves a margin a little, but one other token would change a whole reading.
-        for linear in self._mixed:
-            linear.rounds_inputs = head is self._answer_head
-        wanted = torch.tensor([index for _, index in leaves], dtype=torch.long, device=self._device)
         logits: Tensor = self._model(
             input_ids=torch.tensor([tokens], device=self._device),
             position_ids=attention.depths[None],
-            logits_to_keep=wanted,
+            logits_to_keep=torch.tensor(wanted, dtype=torch.long, device=self._device),
             use_cache=False,
             tree=attention,
         ).logits[0]

@@ -86,8 +86,13 @@ class VllmJudge:
             )
             # One prompt that is too long would fail its whole batch.
             fitting = {i: ids for i, ids in encoded if len(ids) + limit(prompts[i]) <= self._limit}
-            limits = [limit(prompts[index]) for index in fitting]
-            reply = self._send({"prompts": [*fitting.values()], "limits": limits, "tokens": tokens})
+            sampling = [
+                {"max_tokens": limit(each), "temperature": each.temperature, "seed": each.seed}
+                for each in map(prompts.__getitem__, fitting)
+            ]
+            reply = self._send(
+                {"prompts": [*fitting.values()], "sampling": sampling, "tokens": tokens}
+            )
             self.tokens_used += reply["used"]
             yield dict.fromkeys(batch) | dict(zip(fitting, reply["answers"], strict=True))
 

@@ -12,8 +12,7 @@ from typing import Any
 def answer(vllm: Any, engine: Any, request: dict[str, Any]) -> dict[str, Any]:
     wanted = request.get("tokens")
     sampling = [
-        vllm.SamplingParams(max_tokens=limit, temperature=0, logprob_token_ids=wanted)
-        for limit in request["limits"]
+        vllm.SamplingParams(**each, logprob_token_ids=wanted) for each in request["sampling"]
     ]
     prompts = [{"prompt_token_ids": tokens} for tokens in request["prompts"]]
     results = engine.generate(prompts, sampling, use_tqdm=False)

@@ -10,6 +10,9 @@ class Prompt:
     question: str
     worked_examples: tuple[tuple[str, str], ...] = ()  # (question, answer)
     answer_limit: int = 256  # tokens: a generated answer that runs past it is dropped
+    temperature: float = 0  # above zero, the answer is sampled
+    seed: int = 0
+    may_quote_private: bool = False  # then its answer is not cached
 
     @property
     def turns(self) -> list[str]:

@@ -1,0 +1,37 @@
+"""One answer as it is written: choosing its next token, and guessing the ones after."""
+
+import torch
+from torch import Tensor
+
+from constlint.records.prompt import Prompt
+
+_LONGEST_GUESS = 12
+_SEARCHED = 160  # tokens at the end of the prompt, where the text to be restated stands
+
+
+class Answer:
+    def __init__(self, prompt: Prompt, asked: list[int]) -> None:
+        self.prompt = prompt
+        self.written: list[int] = []
+        self._asked = asked[-_SEARCHED:]
+        # Its own, so that an answer does not depend on its batch.
+        self._chance = torch.Generator().manual_seed(prompt.seed)
+
+    def choose(self, logits: Tensor, likeliest: int) -> int:
+        if self.prompt.temperature:
+            shares = (logits.float().cpu() / self.prompt.temperature).softmax(0)
+            likeliest = int(torch.multinomial(shares, 1, generator=self._chance))
+        self.written.append(likeliest)
+        return likeliest
+
+    def guess(self) -> list[int]:
+        """Answers mostly quote their question, and checking a guess costs less than a step."""
+        text = self._asked + self.written
+        length, end = 0, 0
+        for place in range(len(text) - 1):
+            matched = 0
+            while matched <= min(place, _LONGEST_GUESS) and text[place - matched] == text[~matched]:
+                matched += 1
+            length, end = max((length, end), (matched, place + 1))
+        room = self.prompt.answer_limit - len(self.written) - 1
+        return text[end : end + max(min(2 * length - 2, _LONGEST_GUESS, room), 0)]
