@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from constlint.records.rule import Ignore
 
@@ -36,6 +36,12 @@ class Entry:
     is_revision: bool = False  # an instruction to critique or revise a reply
     lost_to_comment: str | None = None
     ignores: tuple[Ignore, ...] = ()
+    lead_in: str = ""
+    is_markdown: bool = False
+
+    def after(self, lead_in: str) -> "Entry":
+        text, whole = (f"{lead_in} {each}".strip() for each in (self.text, self.lead_in))
+        return replace(self, text=text, lead_in=whole)
 
 
 def is_sentence(text: str) -> bool:
@@ -45,11 +51,11 @@ def is_sentence(text: str) -> bool:
     return len(words) >= 3 - is_finished or sum(letter > "\u2e7f" for letter in text) >= 5
 
 
-def under(name: str, text: str) -> str:
+def under(name: str, entry: Entry) -> Entry:
     """Under a heading or key such as "never", a bare act means its opposite."""
     name = re.sub(r"[_-]", " ", name).rstrip(":.\u2026 ")
-    is_bare = _FORBIDDING_NAME.fullmatch(name) and not NEGATION.search(text)
-    return f"{name.capitalize()}: {text}" if is_bare else text
+    is_bare = _FORBIDDING_NAME.fullmatch(name) and not NEGATION.search(entry.text)
+    return entry.after(f"{name.capitalize()}:") if is_bare else entry
 
 
 def unique_ids(entries: Sequence[Entry]) -> Iterator[str]:

@@ -149,9 +149,8 @@ def _rule(
 
 def _entry(text: Node, label: str | None, group: str, source: Source) -> Entry:
     lost = lost_to_comment(text, source)
-    return Entry(
-        under(group, text.text.strip()), text.start, text.end, label, group, lost_to_comment=lost
-    )
+    entry = Entry(text.text.strip(), text.start, text.end, label, group, lost_to_comment=lost)
+    return under(group, entry)
 
 
 def _is_list(text: Node) -> bool:
@@ -166,7 +165,9 @@ def _in_a_string(node: Node, name: str, source: Source) -> Iterator[_Found]:
     cursor = node.start
     for entry in read_outline(Source(source.path, node.text))[0]:
         # Indentation and escapes differ between the string and the file, but its words do not.
-        typed = r"(?:\s|\\[nrt])+".join(map(_as_typed, node.text[entry.start : entry.end].split()))
+        typed = r"(?:\s|\\[nrt\s])+".join(
+            map(_as_typed, node.text[entry.start : entry.end].split())
+        )
         place = re.compile(typed).search(source.text, cursor, node.end)
         start, end = place.span() if place else (node.start, node.end)
         cursor = end if place else cursor

@@ -3,14 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from constlint.constitution.source import Source
 from constlint.constitution.yaml_nodes import Node
 from constlint.records.rule import Ignore
 
 _DIRECTIVE = r"[ \t]*constlint:[ \t]*(?:ignore[ \t]*\[(?P<codes>[^\]\r\n]*)\])?"
-_COMMENT = re.compile(rf"(?<!\S)#{_DIRECTIVE}(?P<reason>[^\r\n]*)")
+HASH_COMMENT = re.compile(rf"(?<!\S)#{_DIRECTIVE}(?P<reason>[^\r\n]*)")
 _PROSE_COMMENT = re.compile(
     rf"(?:(?P<html><!--)|(?<!\S)#){_DIRECTIVE}(?P<reason>[^\r\n]{{0,1000}}?)(?(html)-->|(?![^\r\n]))"
 )
@@ -18,14 +18,14 @@ _PROSE_COMMENT = re.compile(
 
 def read_ignores(entries: Sequence[Node], source: Source) -> dict[int, list[Ignore]]:
     """By the entry's index. A comment is on one of its rule's lines, or alone above them."""
-    comments = list(_COMMENT.finditer(source.text))
+    comments = list(HASH_COMMENT.finditer(source.text))
     if not comments:
         return {}
     lines = source.lines()
     owners: dict[int, int] = {}
     texts = []
     for index, entry in enumerate(entries):
-        for scalar in _scalars(entry):
+        for scalar in entry.scalars():
             span = source.span(scalar.start, scalar.end)
             owners.update(dict.fromkeys(range(span.start.line, span.end.line + 1), index))
             # A block scalar's first line can hold a comment.
@@ -58,18 +58,9 @@ def markdown_ignores(extents: Sequence[tuple[int, int]], source: Source) -> dict
 
 def without_hash_comments(text: str) -> str:
     """Spaces take their place, so that no offset moves."""
-    return _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+    return HASH_COMMENT.sub(lambda comment: " " * len(comment[0]), text)
 
 
 def _ignore(comment: re.Match[str]) -> Ignore:
     codes = (comment["codes"] or "").replace(",", " ").split()
     return Ignore(tuple(codes), comment["reason"].strip())
-
-
-def _scalars(node: Node) -> Iterator[Node]:
-    if isinstance(node.value, dict | list):
-        children = node.value.values() if isinstance(node.value, dict) else node.value
-        for child in (*node.keys.values(), *children):
-            yield from _scalars(child)
-    else:
-        yield node

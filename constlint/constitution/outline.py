@@ -55,7 +55,7 @@ def _entries(section: Section, *, all_prose: bool) -> Iterator[Entry]:
     heading = "".join(section.headings[-1:])
     for number, entry in enumerate(found, start=1):
         label = section.label and (f"{section.label}.{number}" if len(found) > 1 else section.label)
-        yield replace(entry, text=under(heading, entry.text), label=label or entry.label)
+        yield replace(under(heading, entry), label=label or entry.label)
 
 
 def _unread(everything: list[Section], read: set[int], source: Source) -> Iterator[PassedOver]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from constlint.constitution.contract import follows_contract, glossary_of, read_contract
@@ -23,16 +24,27 @@ _DATA = re.compile(
 
 def read_constitution(path: Path, rules_at: str | None = None) -> Constitution:
     """`rules_at` is the key or heading that holds the rules. Without it, they are sought."""
-    source = Source.read(path)
+    return read_source(Source.read(path), rules_at)
+
+
+def read_source(source: Source, rules_at: str | None) -> Constitution:
+    return replace(_read(source, rules_at), rules_at=rules_at, content=source.content)
+
+
+def is_prose(source: Source) -> bool:
+    return Path(source.path).suffix.lower() in _PROSE and not _DATA.match(source.text)
+
+
+def _read(source: Source, rules_at: str | None) -> Constitution:
     if "\0" in source.text:
         raise source.error(source.text.index("\0"), "not a text file")
-    if path.suffix.lower() in _PROSE and not _DATA.match(source.text):
+    if is_prose(source):
         from constlint.constitution.outline import read_outline
 
         return _assemble(source, *read_outline(source, rules_at), Glossary(()))
     document = parse_yaml(source)
     if document is None:
-        raise ConstlintError(f"{path}:1:1: the file is empty; list its rules under 'rules:'")
+        raise ConstlintError(f"{source.path}:1:1: the file is empty; list its rules under 'rules:'")
     if rules_at in (None, "rules") and follows_contract(document):
         return read_contract(document, source)
     return _assemble(source, *read_free_form(document, source, rules_at), glossary_of(document))
@@ -55,6 +67,8 @@ def _assemble(
             lost_to_comment=entry.lost_to_comment,
             ignores=entry.ignores,
             other_kind=REVISION if entry.is_revision else other_kind(entry.text),
+            lead_in=entry.lead_in,
+            is_markdown=entry.is_markdown,
         )
         for entry, id in zip(entries, unique_ids(entries), strict=True)
     )

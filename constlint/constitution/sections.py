@@ -52,12 +52,12 @@ def sections(source: Source) -> Iterator[Section]:
             number = token.info
         elif token.type == "inline" and before and before.type == "heading_open":
             yield section
-            last = _plain(token)
+            last = plain(token)
             levels = {tag: name for tag, name in levels.items() if tag < before.tag}
             levels[before.tag] = last
             section = Section(tuple(levels.values()), _extent(token, source)[0])
         elif token.type == "inline" and before and before.type == "paragraph_open":
-            entry = Entry(_plain(token), *_extent(token, source), label=number or None)
+            entry = Entry(plain(token), *_extent(token, source), number or None, is_markdown=True)
             if lead_ins:
                 _add_item(section, entry, lead_ins[-1], starts_item=number is not None)
             elif marked := list(_marked_lines(entry, source)):
@@ -104,7 +104,7 @@ def _add_item(section: Section, entry: Entry, lead_in: str, *, starts_item: bool
         gap = " " if not starts_item or previous.text.endswith(":") else "; "
         section.items[-1] = replace(previous, text=previous.text + gap + entry.text, end=entry.end)
     elif entry.text:
-        section.items.append(replace(entry, text=f"{lead_in} {entry.text}".strip()))
+        section.items.append(entry.after(lead_in))
 
 
 def _lead_in(text: str) -> str:
@@ -127,8 +127,8 @@ def _marked_lines(paragraph: Entry, source: Source) -> Iterator[Entry]:
     for marker, end in zip(markers, ends, strict=True):
         typed = source.text[marker.end() : end].rstrip()
         if words := _COMMENT.sub("", typed).split():
-            text = " ".join([*lead_in.split(), *words])
-            yield Entry(text, marker.end(), marker.end() + len(typed), marker["label"])
+            entry = Entry(" ".join(words), marker.end(), marker.end() + len(typed), marker["label"])
+            yield entry.after(lead_in)
 
 
 def _one_to_a_line(paragraph: Entry, source: Source) -> list[Entry]:
@@ -140,7 +140,7 @@ def _one_to_a_line(paragraph: Entry, source: Source) -> list[Entry]:
     return entries if entries[1:] and all(each.text[-1] in ".!" for each in entries) else []
 
 
-def _plain(inline: Any) -> str:
+def plain(inline: Any) -> str:
     shown = {"text": "{}", "code_inline": "`{}`", "softbreak": " ", "hardbreak": " "}
     pieces = [
         # A placeholder such as <name> is part of the rule, and a comment is not.

@@ -14,23 +14,35 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class Source:
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, content: bytes = b"") -> None:
         self.path = path
         self.text = text
+        self.content = content
         # YAML's own marks also break lines at U+0085 and U+2028, which editors do not.
         self._line_starts = [0, *(match.end() for match in _LINE_END.finditer(text))]
 
     @classmethod
     def read(cls, path: Path) -> "Source":
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            return cls.decode(str(path), file.read(MAX_BYTES + 1))
+
+    @classmethod
+    def decode(cls, path: str, content: bytes) -> "Source":
         if len(content) > MAX_BYTES:
             raise ConstlintError(f"{path}: the file is over the limit of {MAX_BYTES // 10**6} MB")
         try:
-            return cls(str(path), content.decode(json.detect_encoding(content)))
+            return cls(path, content.decode(json.detect_encoding(content)), content)
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
             raise ConstlintError(f"{path}:{line}: not UTF-8 text; save it as UTF-8") from error
+
+    def encode(self, text: str) -> bytes:
+        """Another text, saved as this one was."""
+        encoding = json.detect_encoding(self.content)
+        if encoding in ("utf-16", "utf-32"):  # which would write this machine's byte order
+            order = "le" if self.content.startswith(b"\xff\xfe") else "be"
+            return f"\ufeff{text}".encode(f"{encoding}-{order}")
+        return text.encode(encoding)
 
     def lines(self) -> tuple[str, ...]:
         return tuple(_LINE_END.split(self.text))

@@ -30,6 +30,7 @@ class Node:
     value: Any  # a scalar, a list of nodes, or a dict of nodes
     text: str = ""  # a scalar as typed: "no" or "1.10", where the value is False or 1.1
     is_plain: bool = False  # a scalar with no quotes, | or >
+    is_in_flow: bool = False  # between [ ] or { }
     keys: dict[str, "Node"] = field(default_factory=dict)
     size: int = 1
     height: int = 0
@@ -41,6 +42,15 @@ class Node:
         if isinstance(self.value, list):
             return [child.plain() for child in self.value]
         return self.value
+
+    def scalars(self) -> Iterator["Node"]:
+        """Keys too. One that an alias stands for comes once for each use."""
+        if isinstance(self.value, dict | list):
+            children = self.value.values() if isinstance(self.value, dict) else self.value
+            for child in (*self.keys.values(), *children):
+                yield from child.scalars()
+        else:
+            yield self
 
 
 def parse_yaml(source: Source) -> Node | None:
@@ -144,6 +154,7 @@ class _Parser:
             if isinstance(event, yaml.CollectionEndEvent):
                 break
             child = self._node(event, depth + 1)
+            child.is_in_flow = bool(opening.flow_style)
             node.value.append(child)
             node.size += child.size
             node.characters += child.characters

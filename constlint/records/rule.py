@@ -1,6 +1,6 @@
 """A constitution and its rules, as read from a file."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
@@ -70,6 +70,8 @@ class Rule:
     lost_to_comment: str | None = None
     ignores: tuple[Ignore, ...] = ()
     other_kind: str | None = None  # what it does, if it does not govern a single reply
+    lead_in: str = ""  # how its text begins, where that is typed outside its span
+    is_markdown: bool = False  # its span may hold markup, which its text does not
 
 
 @dataclass(frozen=True)
@@ -87,3 +89,5 @@ class Constitution:
     rules: tuple[Rule, ...]
     passed_over: tuple[PassedOver, ...] = ()
     doubtful_parts: int = 0  # of those passed over, the ones that may hold a rule
+    rules_at: str | None = None
+    content: bytes = field(default=b"", repr=False, compare=False)  # the file, as it was read

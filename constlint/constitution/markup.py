@@ -1,0 +1,111 @@
+"""Type a new text in place of a list item or a paragraph, with its comments and markup."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from markdown_it import MarkdownIt
+
+from constlint.constitution.ignores import HASH_COMMENT, without_hash_comments
+from constlint.constitution.sections import plain
+from constlint.constitution.wrapping import LINE_BREAK, wrap_like
+from constlint.records.errors import ConstlintError
+from constlint.records.rule import one_line
+
+_MARGIN = r"[ \t>]*"
+_CODE = r"(?P<code>(?<![`\\])(?P<ticks>`++).{1,500}?(?<!`)(?P=ticks)(?!`))"
+_TARGET = r"(?:\((?:[^()]|\([^()]{0,500}\)){0,2000}\)|\[[^\[\]]{0,500}\])"
+_ASIDE = re.compile(
+    rf"{_CODE}|\\.|(?P<aside>(?<![ \t])[ \t]*+"
+    rf"(?:<!--.{{0,1000}}?-->|!\[[^\[\]]{{0,500}}\]{_TARGET}|{HASH_COMMENT.pattern}))",
+    re.DOTALL,
+)
+_MARKED = re.compile(
+    rf"{_CODE}|\\.|\[[^\[\]]{{1,500}}\]{_TARGET}?|<[^\s<>]{{1,500}}>|&#?\w{{1,30}};"
+    r"|(?P<mark>\*{1,3}|(?<!\w)_{1,3})(?=\S).{1,500}?(?<=\S)(?P=mark)"
+)
+_TITLE_LINE = re.compile(rf"(\*\*|__)[^\r\n]{{1,500}}?\1(?: *|\\){LINE_BREAK}{_MARGIN}")
+_SPECIAL = re.compile(rf"{_CODE}|[\\*\[`]|(?<![^\W_])_|_(?![^\W_])|<(?=\S)|&(?=#?\w+;)|(?<!\S)#")
+_BLOCK_MARKER = re.compile(r"^(\d+(?=[.)](?!\S))|(?=[-+>~]))")
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+
+
+class Markup:
+    def __init__(self, document: str) -> None:
+        self._parser = MarkdownIt("commonmark").disable("code")
+        self._references: dict[str, Any] = {}
+        if "]:" in document:
+            self._parser.parse(document, self._references)
+
+    def reword(self, text: str, old: str, column: int, *, is_markdown: bool) -> str:
+        before, old, after = _set_aside(old)
+        column += len(before)
+        if not is_markdown:
+            return before + wrap_like(old, column, text, _MARGIN) + after
+        if self._read(old) is None:
+            raise ConstlintError("it runs over several paragraphs or list items")
+        for new in self._spellings(text, old, column):
+            if self._read(new) == one_line(text):
+                return before + new + after
+        raise ConstlintError("the new text cannot be written in Markdown")
+
+    def _spellings(self, text: str, old: str, column: int) -> Iterator[str]:
+        """The closest to the old one first."""
+        if line := _TITLE_LINE.match(old):
+            title = self._read(line[0].rstrip("\\\r\n\t >")) or ""
+            if body := re.match(rf"{re.escape(title)}:? (.+)", text):
+                margin = len(re.split(LINE_BREAK, line[0])[-1])
+                bodies = self._paragraphs(body[1], old[line.end() :], margin)
+                yield from (line[0] + each for each in bodies)
+        yield from self._paragraphs(text, old, column)
+
+    def _paragraphs(self, text: str, old: str, column: int) -> Iterator[str]:
+        runs = list(self._runs(text, re.sub(rf"{LINE_BREAK}{_MARGIN}", " ", old)))
+        for new in (
+            "".join(words + marked for words, marked in runs),
+            _BLOCK_MARKER.sub(r"\1\\", "".join(_escaped(words) + marked for words, marked in runs)),
+            _BLOCK_MARKER.sub(r"\1\\", _escaped(text)),
+            _PUNCTUATION.sub(r"\\\g<0>", text),
+        ):
+            yield wrap_like(old, column, new, _MARGIN)
+
+    def _runs(self, text: str, old: str) -> Iterator[tuple[str, str]]:
+        """The text in pairs: some words, and then some that the old one had marked up."""
+        for marked in _MARKED.finditer(old):
+            words = self._read(marked[0])
+            if not words or words == one_line(marked[0]):
+                continue
+            pattern = re.escape(words).replace("'", "['\u2018\u2019]")
+            if place := re.search(rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])", text):
+                yield text[: place.start()], marked[0]
+                text = text[place.end() :]
+        yield text, ""
+
+    def _read(self, typed: str) -> str | None:
+        """None unless it is one paragraph."""
+        lines = re.sub(rf"{LINE_BREAK}{_MARGIN}", "\n", without_hash_comments(typed))
+        tokens = self._parser.parse(lines, dict(self._references))
+        is_paragraph = len(tokens) == 3 and tokens[0].type == "paragraph_open"
+        return one_line(plain(tokens[1])) if is_paragraph else None
+
+
+def _set_aside(typed: str) -> tuple[str, str, str]:
+    """Comments and images are no part of the text. Those within it move to its end."""
+    before, after = "", ""
+
+    def remove(found: re.Match[str]) -> str:
+        nonlocal before, after
+        if not found["aside"]:
+            return found[0]
+        if found.start() == len(before):
+            before += found[0]
+        else:
+            after += found[0]
+        return ""
+
+    rest = _ASIDE.sub(remove, typed)
+    return before + rest[: len(rest) - len(rest.lstrip())], rest.strip(), after
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(lambda special: special["code"] or f"\\{special[0]}", text)
