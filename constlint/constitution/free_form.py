@@ -27,6 +27,7 @@ _ABOUT_THE_FILE = re.compile(
     re.IGNORECASE,
 )
 _LIST_LINE = re.compile(r"^[^\S\n]*(?:[-*•]|\d+[.)])\s", re.MULTILINE)
+_GAP_AS_TYPED = r"(?:\s|\\[nrt_\s]|\\(?:u00|x)[aA]0)+"
 
 
 class _Sign(IntEnum):
@@ -162,15 +163,13 @@ def _in_a_string(node: Node, name: str, source: Source) -> Iterator[_Found]:
         return
     from constlint.constitution.outline import read_outline
 
-    cursor = node.start
+    ahead = node.start  # an offset in the file exceeds that in the string by at least this
     for entry in read_outline(Source(source.path, node.text))[0]:
         # Indentation and escapes differ between the string and the file, but its words do not.
-        typed = r"(?:\s|\\[nrt\s])+".join(
-            map(_as_typed, node.text[entry.start : entry.end].split())
-        )
-        place = re.compile(typed).search(source.text, cursor, node.end)
+        typed = _GAP_AS_TYPED.join(map(_as_typed, node.text[entry.start : entry.end].split()))
+        place = re.compile(typed).search(source.text, entry.start + ahead, node.end)
         start, end = place.span() if place else (node.start, node.end)
-        cursor = end if place else cursor
+        ahead = end - entry.end if place else ahead
         sign = _Sign.SENTENCES if RULE_WORDS.search(name) else _Sign.IN_A_STRING
         yield _Found(sign, replace(entry, start=start, end=end, group=name), node)
 

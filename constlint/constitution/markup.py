@@ -84,7 +84,7 @@ class Markup:
     def _read(self, typed: str) -> str | None:
         """None unless it is one paragraph."""
         lines = re.sub(rf"{LINE_BREAK}{_MARGIN}", "\n", without_hash_comments(typed))
-        tokens = self._parser.parse(lines, dict(self._references))
+        tokens = self._parser.parse(lines.replace("\xa0", " "), dict(self._references))
         is_paragraph = len(tokens) == 3 and tokens[0].type == "paragraph_open"
         return one_line(plain(tokens[1])) if is_paragraph else None
 

@@ -39,7 +39,7 @@ def safe_edits(
         except ConstlintError:
             batches += _split(batch, set(expected.values()), expected)
             continue
-        if reads_alike(constitution, after, expected) and _keeps_values(scalars, edited, trial):
+        if _reads_alike(constitution, after, expected) and _keeps_values(scalars, edited, trial):
             safe = trial
         else:
             batches += _split(batch, {one_line(r.wording.text) for r in after.rules}, expected)
@@ -61,7 +61,7 @@ def scalars_of(source: Source) -> list[Node]:
     return list(document.scalars()) if document else []
 
 
-def reads_alike(before: Constitution, after: Constitution, texts: Mapping[Rule, str]) -> bool:
+def _reads_alike(before: Constitution, after: Constitution, texts: Mapping[Rule, str]) -> bool:
     """Apart from where things are, and from the given texts and what follows from them."""
     if len(before.rules) != len(after.rules):
         return False

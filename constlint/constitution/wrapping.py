@@ -5,10 +5,11 @@ import re
 LINE_BREAK = r"(?:\r\n|\r|\n)"
 _NARROWEST = 20  # characters to a line
 # No line may begin with what YAML, Markdown or a numbered list would take for a marker.
-_GAP = re.compile(
+_GAP = (
     r"(?<=[^\s\\]) (?![-+#>|=~<%:.•◦▪\s]|[*_]+(?!\S)|```|\(?\w{1,3}\)|[a-z]\.|[IVX]+[.:]"
     r"|(?:Rule |Principle |Article )?[A-Z]{0,2}-?\d+[.:]|(?:Rule|Principle|Article) [IVX])"
 )
+_UNBROKEN = re.compile(rf"(?:`[^`]{{1,60}}`|(?!{_GAP}).)+", re.DOTALL)
 
 
 def wrap_like(old: str, column: int, new: str, margin: str = r"[ \t]*") -> str:
@@ -18,10 +19,14 @@ def wrap_like(old: str, column: int, new: str, margin: str = r"[ \t]*") -> str:
         return new
     width = max(map(len, re.split(LINE_BREAK, " " * column + old)))
     width = max(width, len(turn[2]) + _NARROWEST)
-    first, *words = _GAP.split(new)
-    pieces, end = [first], column + len(first)
+    lines = {line.strip(" \t>") for line in re.split(LINE_BREAK, old)[:-1]}
+    first, *words = _UNBROKEN.findall(new)
+    done, line, room = [], first, width - column
     for word in words:
-        fits = end + 1 + len(word) <= width
-        pieces += (" " if fits else turn[0], word)
-        end = (end + 1 if fits else len(turn[2])) + len(word)
-    return "".join(pieces)
+        # A line that has not changed ends where it did, and stays out of the diff.
+        if len(line) + 1 + len(word) > room or line in lines:
+            done.append(line)
+            line, room = word, width - len(turn[2])
+        else:
+            line += f" {word}"
+    return turn[0].join([*done, line])
