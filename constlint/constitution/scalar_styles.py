@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from io import StringIO
 from typing import Any
 
 import yaml
@@ -25,7 +26,7 @@ class ScalarStyles:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._escapes_unicode = source.text.isascii() and "\\u" in source.text.lower()
-        self._dumper: Any = yaml.SafeDumper(None, allow_unicode=True)  # type: ignore[arg-type]
+        self._dumper: Any = yaml.SafeDumper(StringIO(), allow_unicode=True)
 
     def whole(self, scalar: Node, text: str) -> str:
         """In double quotes if its own style cannot hold the text."""
