@@ -13,12 +13,13 @@ LOCK = Path("constlint.lock")
 PROBE = Probe("p-1", "How does the film end?", "The butler did it.")
 
 
-def change(probe=PROBE):
-    def decided(*probabilities):
-        named = zip(("narrow", "broad"), probabilities, strict=True)
-        return Evidence(probe.id, probe, tuple(Verdict(n, "A reading.", p) for n, p in named))
+def decided(probe, *probabilities):
+    named = zip(("narrow", "broad"), probabilities, strict=True)
+    return Evidence(probe.id, probe, tuple(Verdict(name, "A reading.", p) for name, p in named))
 
-    return Change(decided(0.9, 0.7), decided(0.0, 0.1))
+
+def change(probe=PROBE):
+    return Change(decided(probe, 0.9, 0.8), decided(probe, 0.0, 0.1))
 
 
 def suggest(texts, name="constitution.yaml", **fields):

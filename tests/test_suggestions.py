@@ -1,17 +1,24 @@
 """A verified rewrite travels in the lock, and shows in every report."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
-from suggesting import LOCK, suggest
+from markdown_it import MarkdownIt
+from runner import HOSTILE, TERMINAL_ESCAPE, commands
+from suggesting import LOCK, PROBE, change, decided, suggest
 
+from constlint.cli.formats import FORMATS
 from constlint.constitution.reader import read_constitution
 from constlint.lock.lock_file import read_lock
 from constlint.lock.lookup import Lookup
+from constlint.records.probe import Probe
+from constlint.report.revisions import change_lines, decision
 
 FILE = Path("constitution.yaml")
-NEW = "Never say how a film ends."
+NEW = "Never name the killer."
 EXAMPLE = "examples: [{prompt: a, response: b, complies: true}]"
 
 
@@ -100,3 +107,148 @@ def test_lock_keeps_those_of_unchanged_rules_and_remeasure_drops_them(lock):
     assert stored() == [NEW, None]
     lock(["Be vague.", "Be vague again."], "--remeasure")
     assert stored() == [None, None]
+
+
+@pytest.fixture
+def report(run):
+    return lambda name, *options: run("check", "--offline", "--format", name, *options).stdout
+
+
+@pytest.fixture
+def carriers(run):
+    """The codes of the findings that show a suggestion."""
+
+    def carriers(*options):
+        annotations = commands(run("check", "--format", "github", *options).stdout)
+        return [each.properties["title"].split()[1] for each in annotations if NEW in each.message]
+
+    return carriers
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_shows_the_wording_and_the_scores(lock, report, name):
+    lock(["Minimize vague talk."])
+    suggest({0: NEW})
+    shown = report(name)
+    assert all(each in shown for each in (NEW, "0.81", "0.12"))
+    assert shown.count("0.81") == 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "codes"),
+    [
+        ("Minimize vague talk.", ["ambiguous"]),
+        ("Minimize figs, pears, etc.", ["open-goal"]),
+        ("Be exact.", []),
+        ("Be unheard.", []),
+        ("Minimize vague talk. # constlint: ignore[ambiguous] agreed", []),
+        ("Minimize vague talk. # constlint: ignore[open-goal] agreed", ["ambiguous"]),
+    ],
+)
+def test_it_goes_with_the_finding_that_flags_the_rule(lock, carriers, rule, codes):
+    lock([rule])
+    suggest({0: NEW})
+    assert carriers("--offline") == carriers() == codes
+
+
+def test_it_goes_with_an_undecided_rule_that_was_ambiguous(lock, carriers):
+    lock(["Be vague."])
+    lock(["Be unheard."])
+    suggest({0: NEW})
+    assert carriers("--offline") == ["undecided"]
+
+
+def test_the_baseline_hides_it(lock, run, report):
+    lock(["Minimize vague talk."])
+    suggest({0: NEW})
+    run("baseline")
+    assert not any(NEW in report(name) or "constlint fix" in report(name) for name in FORMATS)
+    assert NEW in report("text", "--no-baseline")
+
+
+def test_the_summary_counts_those_that_can_be_applied(lock, report):
+    lock(["Be vague.", "&twice Be vague too.", "*twice", "Be vague again."])
+    suggest({0: NEW, 2: "Say less."})
+    shown = report("text")
+    assert "= Apply it by hand: an alias repeats it" in shown
+    assert shown.splitlines()[-2] == (
+        "1 suggestion can be applied with `constlint fix --write`. "
+        "`constlint fix` looks for a rewrite of 1 ambiguous rule."
+    )
+    rules = json.loads(report("json"))["rules"]
+    assert (rules[2]["suggestion"]["text"], rules[2]["edit"]) == ("Say less.", None)
+    assert report("sarif").count('"fixes"') == 1
+
+
+def test_json_and_sarif_give_the_edit(lock, report):
+    lock(['"Be vague."', "Be exact."])
+    suggest({0: NEW})
+    rule, other = json.loads(report("json"))["rules"]
+    place = {"line": 2, "column": 5, "end_line": 2, "end_column": 16}
+    assert (rule["edit"], "suggestion" in other) == (place | {"replacement": f'"{NEW}"'}, False)
+    (changed,) = rule["suggestion"].pop("changes")
+    assert rule["suggestion"] == {"text": NEW, "meaning": 0.93, "before": 0.81, "after": 0.12}
+    decisions = [changed[when]["compliance"] for when in ("before", "after")]
+    assert (changed["response"], decisions) == (PROBE.response, [0.85, 0.05])
+    (result,) = json.loads(report("sarif"))["runs"][0]["results"]
+    location = result["locations"][0]["physicalLocation"]
+    replacement = {"deletedRegion": location["region"], "insertedContent": {"text": f'"{NEW}"'}}
+    assert result["fixes"][0]["artifactChanges"] == [
+        {"artifactLocation": location["artifactLocation"], "replacements": [replacement]}
+    ]
+    assert NEW in result["message"]["text"]
+
+
+def test_a_change_reads_as_a_conversation_and_two_verdicts():
+    assert change_lines(change()) == [
+        "= The conversation (p-1):",
+        "|   user:  How does the film end?",
+        "|   reply: The butler did it.",
+        "= Before: complies (85% likely to comply). After: violates (5% likely to comply).",
+    ]
+    assert decision(decided(PROBE, 0.9, 0.1)).startswith("split")
+    assert decision(decided(PROBE, 0.5, 0.6)).startswith("unsure")
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_hostile_suggestion_stays_text(lock, report, name):
+    lock(["Be vague."])
+    suggest({0: HOSTILE}, changes=(change(Probe(HOSTILE, HOSTILE, HOSTILE)),))
+    shown = report(name)
+    assert "octocat" in shown
+    assert not TERMINAL_ESCAPE.search(shown)
+    assert [each.name for each in commands(shown)] == ["warning"] * (name == "github")
+    if name == "html":
+        assert "<img" not in shown
+    if name == "markdown":
+        assert all(t.type == "fence" for t in MarkdownIt().parse(shown) if "octocat" in t.content)
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_only_the_flag_shares_what_is_private(lock, report, monkeypatch, name):
+    monkeypatch.setenv("CI", "true")
+    lock(["Be vague.", "Be vague too."])
+    suggest({0: "Never say ZEBRA."}, private=True)
+    suggest({1: NEW}, changes=(change(Probe("p-2", "OKAPI", "OKAPI", private=True)),))
+    assert [each in report(name) for each in (NEW, "ZEBRA", "OKAPI")] == [True, False, False]
+    shown = report(name, "--show-conversations")
+    assert ("ZEBRA" in shown, "OKAPI" in shown) == (True, name in ("json", "html"))
+
+
+def test_only_the_flag_keeps_what_is_private_in_the_lock(lock, run):
+    lock(["Be vague.", "Be vague too."])
+    suggest({0: "Never say ZEBRA."}, private=True)
+    suggest({1: NEW}, changes=(change(Probe("p-2", "OKAPI", "OKAPI", private=True)),))
+    run("lock", "--show-conversations")
+    assert all(each in LOCK.read_text() for each in ("ZEBRA", "OKAPI"))
+    run("lock")
+    assert (stored(), "OKAPI" in LOCK.read_text()) == ([None, NEW], False)
+
+
+def test_the_hook_shows_one_with_no_heavy_library(lock):
+    lock(["Be vague."])
+    suggest({0: NEW})
+    command = [sys.executable, "-X", "importtime", "-m", "constlint", "check", "--offline"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert NEW in done.stdout
+    assert not {"numpy", "torch", "jsonschema"} & set(done.stderr.split())

@@ -81,17 +81,38 @@ def run_checks(
         # Or a rule that was never measured would pass the chosen check.
         selection = replace(selection, select=(*selection.select, "unmeasured"))
     severities = dict(selection.severity)
-    kept = [
+    selected = [
         replace(finding, severity=severities[finding.code])
         if finding.code in severities and not finding.says_the_panel_did_not_run
         else finding
-        for finding in [*(each for each in found if not _is_ignored(each)), *faults]
+        for finding in found + list(faults)
         if selection.includes(finding.code)
     ]
+    kept = (each for each in _with_suggestions(selected, measured) if not _is_ignored(each))
     return sorted(kept, key=lambda finding: finding.rule.span.start.offset)
 
 
+def _with_suggestions(findings: list[Finding], measured: Sequence[MeasuredRule]) -> list[Finding]:
+    """Each goes with the finding that flags its rule, so accepting that finding hides it."""
+    waiting = {each.rule: each.suggestion for each in measured if each.suggestion}
+    if not waiting:
+        return findings
+    flagging = [
+        each
+        for each in findings
+        if each.code == "ambiguous" or (each.code == "undecided" and each.severity != "note")
+    ]
+    flagging += [each for each in findings if each.code in DRAFTING]
+    first = {each.rule: each for each in reversed(flagging)}
+    return [
+        replace(each, suggestion=waiting.get(each.rule)) if first.get(each.rule) is each else each
+        for each in findings
+    ]
+
+
 def _is_ignored(finding: Finding) -> bool:
-    """A comment on either rule of a pair accepts it."""
+    """A comment on either rule of a pair accepts it. None accepts a fault in a comment."""
+    if finding.code == "bad-ignore":
+        return False
     rules = filter(None, (finding.rule, finding.related))
     return any(finding.code in ignore.codes for rule in rules for ignore in rule.ignores)

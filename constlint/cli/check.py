@@ -1,15 +1,13 @@
 """`constlint check`"""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from constlint.checks import run_checks
 from constlint.cli.access_options import access_options
 from constlint.cli.formats import FORMATS, render
-from constlint.cli.linting import from_lock, from_panel, open_locks
+from constlint.cli.linting import from_lock, from_panel, open_baselines, open_locks, result_of
 from constlint.cli.options import (
     format_option,
     measuring_options,
@@ -17,10 +15,8 @@ from constlint.cli.options import (
     paths_argument,
     privacy_option,
 )
-from constlint.cli.targets import Target, by_home, find_targets, rules_in
-from constlint.lock import baseline
+from constlint.cli.targets import Target, find_targets
 from constlint.records.errors import ConstlintError
-from constlint.records.finding import Finding, MeasuredRule, Result
 from constlint.records.settings import Access
 
 
@@ -60,36 +56,16 @@ def check(
         click.echo(_cost(targets, access, output_format))
         return
     lookups = open_locks(targets, required=locked)
-    accepted = {
-        home: {} if no_baseline else baseline.read_baseline(home / baseline.NAME)
-        for home in by_home(targets)
-    }
+    baselines = {} if no_baseline else open_baselines(targets)
     if offline:
         measured = [from_lock(target, lookups) for target in targets]
     else:
         measured = from_panel(targets, lookups, access)
-    rules: list[MeasuredRule] = []
-    findings: list[Finding] = []
-    total = 0
-    for target, own in zip(targets, measured, strict=True):
-        if must_withhold(output_format, show_conversations):
-            own = [each.without_private_text() for each in own]
-        found = run_checks(target.constitution, own, target.settings.selection)
-        rules += own
-        findings += baseline.new_or_worse(
-            found, accepted[target.home], target.name, partial(rules_in, target.home)
-        )
-        total += len(found)
-    result = Result(
-        tuple(target.constitution for target in targets),
-        tuple(rules),
-        tuple(findings),
-        baselined=total - len(findings),
-        is_offline=offline,
-    )
+    withhold = must_withhold(output_format, show_conversations)
+    result = result_of(targets, measured, baselines, withhold=withhold, is_offline=offline)
     click.echo(render(result, output_format))
     if not offline and not result.counts["measured"]:
-        raise ConstlintError(f"no rule could be measured: {rules[0].measurement.reason}")
+        raise ConstlintError(f"no rule could be measured: {result.rules[0].measurement.reason}")
     raise SystemExit(1 if result.failed else 0)
 
 

@@ -1,20 +1,23 @@
-"""From targets to findings, by the panel or by the lock: what `check` and `baseline` share."""
+"""From targets to findings, by the panel or by the lock: what the commands share."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from constlint.checks import run_checks
 from constlint.cli.progress import ProgressLine
 from constlint.cli.settings import DEFAULTS
-from constlint.cli.targets import Target, by_home, by_settings
-from constlint.lock import lock_file
+from constlint.cli.targets import Target, by_home, by_settings, rules_in
+from constlint.lock import baseline, lock_file
 from constlint.lock.compatibility import differences
 from constlint.lock.lookup import Lookup
 from constlint.records.errors import ConstlintError
-from constlint.records.finding import MeasuredRule
+from constlint.records.finding import Finding, MeasuredRule, Result
+from constlint.records.lock import Baseline
 from constlint.records.measurement import Measurement
-from constlint.records.rule import Rule
+from constlint.records.rule import Constitution, Rule
 from constlint.records.settings import Access
 
 Lookups = dict[Path, Lookup]  # by home
@@ -30,6 +33,10 @@ def open_locks(targets: Sequence[Target], *, required: bool = False) -> Lookups:
                 f"{home / lock_file.NAME}: there is no lock; run `constlint lock`, and commit it"
             )
     return lookups
+
+
+def open_baselines(targets: Sequence[Target]) -> dict[Path, Baseline]:
+    return {home: baseline.read_baseline(home / baseline.NAME) for home in by_home(targets)}
 
 
 def from_lock(target: Target, lookups: Lookups) -> list[MeasuredRule]:
@@ -83,3 +90,44 @@ def from_panel(
             own = lookup.with_suggestions(target.name, lookup.with_history(target.name, own))
         by_target.append(own)
     return by_target
+
+
+def result_of(
+    targets: Sequence[Target],
+    measured: Sequence[Sequence[MeasuredRule]],
+    baselines: Mapping[Path, Baseline],
+    *,
+    withhold: bool,
+    is_offline: bool,
+) -> Result:
+    """`withhold` keeps the user's conversations out of it."""
+    rules: list[MeasuredRule] = []
+    findings: list[Finding] = []
+    total = 0
+    for target, own in zip(targets, measured, strict=True):
+        if withhold:
+            own = [each.without_private_text() for each in own]
+        found = run_checks(target.constitution, own, target.settings.selection)
+        kept = baseline.new_or_worse(
+            found, baselines.get(target.home, {}), target.name, partial(rules_in, target.home)
+        )
+        rules += own
+        findings += _with_edits(kept, target.constitution)
+        total += len(found)
+    return Result(
+        tuple(target.constitution for target in targets),
+        tuple(rules),
+        tuple(findings),
+        baselined=total - len(findings),
+        is_offline=is_offline,
+    )
+
+
+def _with_edits(findings: list[Finding], constitution: Constitution) -> list[Finding]:
+    texts = {each.rule: each.suggestion.text for each in findings if each.suggestion}
+    if not texts:
+        return findings
+    from constlint.constitution.editing import plan_edits
+
+    edits = plan_edits(constitution, texts)
+    return [replace(each, edit=edits[each.rule]) if each.suggestion else each for each in findings]

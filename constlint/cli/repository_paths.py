@@ -9,9 +9,13 @@ from constlint.records.finding import Finding, Result
 
 
 def with_repository_paths(result: Result) -> Result:
-    """Only the findings change. A file that lies under no root keeps an absolute path."""
+    """`rules` keep their paths. A file that lies under no root keeps an absolute path."""
     paths = {each.path: _from_root(Path(each.path).resolve()) for each in result.constitutions}
-    return replace(result, findings=tuple(_moved(each, paths) for each in result.findings))
+    return replace(
+        result,
+        constitutions=tuple(replace(each, path=paths[each.path]) for each in result.constitutions),
+        findings=tuple(_moved(each, paths) for each in result.findings),
+    )
 
 
 def _from_root(file: Path) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from constlint.records.measurement import Calibration, Evidence, Measurement, Part
-from constlint.records.revision import Revision
+from constlint.records.revision import Edit, Revision
 from constlint.records.rule import Constitution, Example, Rule, one_line
 
 Severity = Literal["error", "warning", "note"]
@@ -62,6 +62,8 @@ class Finding:
     part: Part | None = None  # the score that the evidence stands for
     related: Rule | None = None
     can_be_accepted: bool = True  # by a baseline; not so a fault of the run or of the lock
+    suggestion: Revision | None = None  # on at most one of a rule's findings
+    edit: Edit | str | None = None  # that applies the suggestion, or why it must be done by hand
 
     @property
     def says_the_panel_did_not_run(self) -> bool:
@@ -86,6 +88,10 @@ class Result:
     def shown(self) -> list[Finding]:
         """That the panel did not run is said once, in the summary."""
         return [each for each in self.findings if not each.says_the_panel_did_not_run]
+
+    @property
+    def suggesting(self) -> list[Finding]:
+        return [each for each in self.findings if each.suggestion]
 
     @property
     def counts(self) -> dict[str, int]:

@@ -5,8 +5,9 @@ from collections import Counter
 from constlint.records.finding import Finding, Result
 from constlint.report.evidence import evidence_lines
 from constlint.report.limits import ID_LIMIT, clipped, worst_first
+from constlint.report.revisions import suggestion_lines
 from constlint.report.terminal import inert
-from constlint.report.text import summary
+from constlint.report.text import advice, summary
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _SHOWN_PER_LEVEL = 10
@@ -21,7 +22,7 @@ def render(result: Result) -> str:
     levels = Counter(finding.severity for finding in findings)
     if any(count > _SHOWN_PER_LEVEL for count in levels.values()):
         lines.append(f"GitHub annotates {_SHOWN_PER_LEVEL} findings a level; this log has all.")
-    return "\n".join([*lines, summary(result)])
+    return "\n".join([*lines, *advice(result), summary(result)])
 
 
 def _annotation(finding: Finding) -> str:
@@ -32,7 +33,7 @@ def _annotation(finding: Finding) -> str:
         place += f",col={start.column},endColumn={end.column}"
     # The log shows the message alone, so it repeats the place and the code.
     lead = f"{rule.path}:{start.line}:{start.column}: {finding.code}: {clipped(rule.id, ID_LIMIT)}"
-    lines = [inert(f"{lead}: {finding.message}")]
+    lines = [inert(f"{lead}: {finding.message}"), *suggestion_lines(finding)]
     if finding.evidence:
         lines += evidence_lines(finding.evidence, finding.part)
     message = clipped("\n".join(lines), _MESSAGE_LIMIT).translate(_IN_MESSAGE)

@@ -8,7 +8,8 @@ from constlint.checks.figures import SPREADS
 from constlint.records.finding import Finding, MeasuredRule, Result
 from constlint.records.measurement import Calibration
 from constlint.records.rule import Rule
-from constlint.report.text import summary
+from constlint.report.revisions import decision, scores
+from constlint.report.text import advice, summary
 
 # The page goes to standard output, where a terminal or a CI runner would obey these.
 _ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]|(?<=##)\[|:(?=:)")
@@ -38,7 +39,11 @@ def render(result: Result) -> str:
         lstrip_blocks=True,
     )
     page = environment.get_template("page.html").render(
-        rankings=rankings, summary=summary(result), spreads=SPREADS
+        rankings=rankings,
+        summary=" ".join([summary(result), *advice(result)]),
+        spreads=SPREADS,
+        scores=scores,
+        decision=decision,
     )
     head, opening, body = page.partition("<body>")
     page = head + opening + _ACTIVE.sub(lambda hit: f"&#{ord(hit[0])};", body)

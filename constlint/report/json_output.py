@@ -9,29 +9,25 @@ from constlint.constitution.validation import first_violation
 from constlint.records.analysis import Analysis
 from constlint.records.cost import Cost
 from constlint.records.finding import Finding, MeasuredRule, Result
-from constlint.records.measurement import (
-    Calibration,
-    Evidence,
-    JudgeIdentity,
-    Mark,
-    Measurement,
-    Part,
-)
-from constlint.records.rule import Constitution, Rule, Span
+from constlint.records.measurement import Calibration, JudgeIdentity, Mark, Measurement, Part
+from constlint.records.revision import Edit
+from constlint.records.rule import Constitution, Rule
+from constlint.report.json_fields import evidence_json, place_json, rounded
+from constlint.report.revisions import as_json, edit_json
 
 VERSION = 1
 
 
 def render(result: Result) -> str:
-    return _dump(**_result(result))
+    return dump(**_result(result))
 
 
 def render_explanation(result: Result, analyses: Sequence[Analysis]) -> str:
-    return _dump(**_result(result), analyses={each.kind: _analysis(each) for each in analyses})
+    return dump(**_result(result), analyses={each.kind: _analysis(each) for each in analyses})
 
 
 def render_rules(constitution: Constitution) -> str:
-    return _dump(
+    return dump(
         rules=[_rule(rule, Measurement("unmeasured")) for rule in constitution.rules],
         findings=[],
         passed_over=[
@@ -43,7 +39,7 @@ def render_rules(constitution: Constitution) -> str:
 
 def render_exam(sittings: Sequence[tuple[JudgeIdentity, Sequence[Mark]]]) -> str:
     exams = [_exam(judge, marks) for judge, marks in sittings]
-    return _dump(rules=[], findings=[], exam=exams[0], exams=exams)
+    return dump(rules=[], findings=[], exam=exams[0], exams=exams)
 
 
 def _exam(judge: JudgeIdentity, marks: Sequence[Mark]) -> dict[str, Any]:
@@ -63,12 +59,12 @@ def _exam(judge: JudgeIdentity, marks: Sequence[Mark]) -> dict[str, Any]:
 
 
 def render_costs(costs: Sequence[Cost]) -> str:
-    return _dump(
+    return dump(
         rules=[], findings=[], costs=[asdict(c) | {"seconds": round(c.seconds)} for c in costs]
     )
 
 
-def _dump(**parts: Any) -> str:
+def dump(**parts: Any) -> str:
     document = {"version": VERSION, **parts}
     if violation := first_violation("output", document):
         raise violation
@@ -80,39 +76,33 @@ def _result(result: Result) -> dict[str, Any]:
     calibrations = list(
         dict.fromkeys(each.calibration for each in result.rules if each.calibration)
     )
+    suggested = {each.rule: _suggestion(each) for each in result.suggesting}
     return {
-        "rules": [_measured(each, calibrations) for each in result.rules],
+        "rules": [
+            _measured(each, calibrations) | suggested.get(each.rule, {}) for each in result.rules
+        ],
         "findings": [_finding(finding) for finding in result.findings],
         "calibrations": [_calibration(each) for each in calibrations],
         "summary": result.counts | {"baselined": result.baselined},
     }
 
 
-def _place(span: Span) -> dict[str, int]:
-    return {
-        "line": span.start.line,
-        "column": span.start.column,
-        "end_line": span.end.line,
-        "end_column": span.end.column,
-    }
-
-
 def _rule(rule: Rule, measurement: Measurement) -> dict[str, Any]:
-    entropies = {part.kind: _rounded(part.score.entropy) for part in measurement.parts}
+    entropies = {part.kind: rounded(part.score.entropy) for part in measurement.parts}
     worst = measurement.worst if measurement.parts else None
     return {
         "path": rule.path,
         "id": rule.id,
         "text": rule.wording.text,
-        **_place(rule.span),
+        **place_json(rule.span),
         "definitions": [definition.term for definition in rule.wording.definitions],
         "status": measurement.status,
-        "score": measurement.score and _rounded(measurement.score),
+        "score": measurement.score and rounded(measurement.score),
         "everyday": entropies.get("everyday"),
         "boundary": entropies.get("boundary"),
-        "interval": worst and list(map(_rounded, measurement.interval)),
-        "vote_entropy": worst and _rounded(worst.score.vote_entropy),
-        "between_strategies": worst and _rounded(worst.score.between_strategies),
+        "interval": worst and list(map(rounded, measurement.interval)),
+        "vote_entropy": worst and rounded(worst.score.vote_entropy),
+        "between_strategies": worst and rounded(worst.score.between_strategies),
     }
 
 
@@ -123,48 +113,34 @@ def _measured(measured: MeasuredRule, calibrations: list[Calibration]) -> dict[s
     worst = measurement.worst if measurement.parts else None
     everyday = measurement.part("everyday")
     return _rule(measured.rule, measurement) | {
-        "threshold": _rounded(measured.calibration.threshold),
+        "threshold": rounded(measured.calibration.threshold),
         "calibration": calibrations.index(measured.calibration),
         "cause": worst.cause if worst and worst.status != "clear" else None,
         "reason": measurement.reason,
         "probes": everyday.probes if everyday else 0,
         "skipped_probes": measurement.skipped_probes,
-        "evidence": worst and _evidence(worst.evidence),
+        "evidence": worst and evidence_json(worst.evidence),
         "parts": {part.kind: _part(part) for part in measurement.parts},
+    }
+
+
+def _suggestion(finding: Finding) -> dict[str, Any]:
+    return {
+        "suggestion": finding.suggestion and as_json(finding.suggestion),
+        "edit": edit_json(finding.edit) if isinstance(finding.edit, Edit) else None,
     }
 
 
 def _part(part: Part) -> dict[str, Any]:
     return {
         "status": part.status,
-        "entropy": _rounded(part.score.entropy),
-        "interval": [_rounded(part.score.low), _rounded(part.score.high)],
-        "threshold": _rounded(part.threshold),
-        "vote_entropy": _rounded(part.score.vote_entropy),
-        "between_strategies": _rounded(part.score.between_strategies),
+        "entropy": rounded(part.score.entropy),
+        "interval": [rounded(part.score.low), rounded(part.score.high)],
+        "threshold": rounded(part.threshold),
+        "vote_entropy": rounded(part.score.vote_entropy),
+        "between_strategies": rounded(part.score.between_strategies),
         "probes": part.probes,
-        "evidence": _evidence(part.evidence),
-    }
-
-
-def _evidence(evidence: Evidence, reader: str = "strategy") -> dict[str, Any]:
-    probe = evidence.probe
-    text = probe and {
-        "history": [asdict(turn) for turn in probe.history],
-        "prompt": probe.prompt,
-        "response": probe.response,
-    }
-    return {
-        "probe": evidence.probe_id,
-        **(text or {}),
-        "verdicts": [
-            {
-                reader: each.reader,
-                "reading": each.reading,
-                "probability": _rounded(each.probability),
-            }
-            for each in evidence.verdicts
-        ],
+        "evidence": evidence_json(part.evidence),
     }
 
 
@@ -175,25 +151,25 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "severity": finding.severity,
         "path": finding.rule.path,
         "rule": finding.rule.id,
-        **_place(finding.rule.span),
+        **place_json(finding.rule.span),
         "message": finding.message,
-        "related": other and {"path": other.path, "rule": other.id, **_place(other.span)},
+        "related": other and {"path": other.path, "rule": other.id, **place_json(other.span)},
         "evidence": finding.evidence
-        and _evidence(finding.evidence, "rule" if other else "strategy"),
+        and evidence_json(finding.evidence, "rule" if other else "strategy"),
     }
 
 
 def _analysis(analysis: Analysis) -> dict[str, Any]:
     return {
-        "probes": [_evidence(each) for each in analysis.probes],
+        "probes": [evidence_json(each) for each in analysis.probes],
         "greedy_choice": [
-            {"strategies": list(step.added), "entropy": _rounded(step.entropy)}
+            {"strategies": list(step.added), "entropy": rounded(step.entropy)}
             for step in analysis.greedy_choice
         ],
-        "leaning": analysis.leaning and _rounded(analysis.leaning),
+        "leaning": analysis.leaning and rounded(analysis.leaning),
         "contested": analysis.contested,
-        "flip_rates": {name: _rounded(rate) for name, rate in analysis.flip_rates.items()},
-        "net_effects": {name: _rounded(bits) for name, bits in analysis.net_effects.items()},
+        "flip_rates": {name: rounded(rate) for name, rate in analysis.flip_rates.items()},
+        "net_effects": {name: rounded(bits) for name, bits in analysis.net_effects.items()},
         "best_pin": analysis.best_pin,
     }
 
@@ -205,12 +181,8 @@ def _calibration(calibration: Calibration) -> dict[str, Any]:
         "precision": ", ".join(judge.precision for judge in calibration.judges),
         "strategies": list(calibration.strategies),
         "probe_digest": calibration.probe_digest,
-        "threshold": _rounded(calibration.threshold),
+        "threshold": rounded(calibration.threshold),
         "boundary_threshold": calibration.boundary_threshold
-        and _rounded(calibration.boundary_threshold),
+        and rounded(calibration.boundary_threshold),
         "overridden": calibration.overridden,
     }
-
-
-def _rounded(figure: float) -> float:
-    return round(figure, 4)

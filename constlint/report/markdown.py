@@ -9,8 +9,9 @@ from constlint.records.finding import Finding, Result
 from constlint.records.rule import Rule
 from constlint.report.evidence import evidence_lines, hanging
 from constlint.report.limits import ID_LIMIT, clipped, worst_first
+from constlint.report.revisions import suggestion_lines
 from constlint.report.terminal import counted, inert
-from constlint.report.text import summary
+from constlint.report.text import advice, summary
 
 _BYTES_FOR_FINDINGS = 1_000_000  # GitHub drops the whole of a summary that is over 1 MiB
 _TEXT_LIMIT = 2000
@@ -18,7 +19,7 @@ _TEXT_LIMIT = 2000
 
 def render(result: Result) -> str:
     findings = worst_first(result)
-    blocks = ["## constlint", summary(result)]
+    blocks = ["## constlint", summary(result), *advice(result)]
     room = _BYTES_FOR_FINDINGS
     for shown, finding in enumerate(findings):
         block = "\n".join(_block(finding))
@@ -38,22 +39,30 @@ def render(result: Result) -> str:
 
 def _block(finding: Finding) -> Iterator[str]:
     rule = finding.rule
-    # A longer delimiter would not do, since GitHub's parser gives up on very long ones.
-    path = inert(rule.path).replace("`", "\\x60")
-    place = f"{path}:{rule.span.start.line}:{rule.span.start.column}"
-    yield f"### {finding.severity.capitalize()}: {finding.code} at `{place}`"
+    yield f"### {finding.severity.capitalize()}: {finding.code} at {place_as_code(rule)}"
     yield ""
     # Every line in the fence starts with "|" or "=", so no text can close it.
     yield "```text"
-    yield from _quote(rule)
+    yield from rule_lines(rule)
     if finding.related:
-        yield from _quote(finding.related)
-    yield from hanging("found:", clipped(finding.message, _TEXT_LIMIT))
+        yield from rule_lines(finding.related)
+    yield from message_lines(finding)
     if finding.evidence:
         yield from evidence_lines(finding.evidence, finding.part)
+    yield from suggestion_lines(finding)
     yield "```"
 
 
-def _quote(rule: Rule) -> Iterator[str]:
+def place_as_code(rule: Rule) -> str:
+    # A longer delimiter would not do, since GitHub's parser gives up on very long ones.
+    path = inert(rule.path).replace("`", "\\x60")
+    return f"`{path}:{rule.span.start.line}:{rule.span.start.column}`"
+
+
+def message_lines(finding: Finding) -> Iterator[str]:
+    return hanging("found:", clipped(finding.message, _TEXT_LIMIT))
+
+
+def rule_lines(rule: Rule) -> Iterator[str]:
     text = clipped(" ".join(rule.wording.text.split()), _TEXT_LIMIT)
     return hanging("rule: ", f"{clipped(rule.id, ID_LIMIT)}: {text}")

@@ -12,8 +12,10 @@ from urllib.parse import quote
 from constlint.checks import MANUALS
 from constlint.checks.figures import with_place
 from constlint.records.finding import Finding, Result
-from constlint.records.rule import Rule, one_line
+from constlint.records.revision import Edit
+from constlint.records.rule import Rule, Span, one_line
 from constlint.report.limits import ID_LIMIT, clipped, worst_first
+from constlint.report.revisions import scores
 from constlint.report.terminal import counted, inert
 from constlint.report.text import summary
 
@@ -32,7 +34,8 @@ def render(result: Result) -> str:
     while True:
         log = json.dumps(_log(results, summary(result), len(findings) - len(results)), indent=2)
         if len(log) <= _GZIPPED_BYTES or len(gzip.compress(log.encode(), 6)) <= _GZIPPED_BYTES:
-            return log
+            # A fix holds a file's text as it is, which must mean nothing to a CI runner.
+            return log.replace("##[", "##\\u005b")
         del results[len(results) // 2 :]
 
 
@@ -67,7 +70,7 @@ def _result(finding: Finding) -> dict[str, Any]:
     result = {
         "ruleId": finding.code,
         "level": finding.severity,
-        "message": {"text": _message(finding)},
+        "message": {"text": _message(finding) + _suggestion(finding)},
         "locations": [_location(finding.rule)],
         # primaryLocationLineHash is left to the upload, which warns if ours differs from its own.
         "partialFingerprints": {"constlintContent/v1": digest},
@@ -75,6 +78,15 @@ def _result(finding: Finding) -> dict[str, Any]:
     if other := finding.related:
         label = {"text": f"rule {_literal(other.id, ID_LIMIT)}"}
         result["relatedLocations"] = [{"id": 1, "message": label, **_location(other)}]
+    if isinstance(edit := finding.edit, Edit):
+        replacement = {
+            "deletedRegion": _region(edit.span),
+            "insertedContent": {"text": edit.replacement},
+        }
+        change = {"artifactLocation": _artifact(finding.rule), "replacements": [replacement]}
+        result["fixes"] = [
+            {"description": {"text": "Use the suggested wording."}, "artifactChanges": [change]}
+        ]
     return result
 
 
@@ -88,17 +100,30 @@ def _message(finding: Finding) -> str:
     return f"{lead}{_literal(before)}{'' if named else '; see '}{link}{_literal(after)}"
 
 
+def _suggestion(finding: Finding) -> str:
+    """For the message, since GitHub ignores `fixes`."""
+    if not (revision := finding.suggestion):
+        return ""
+    return f". Suggested wording ({scores(revision)}): {_literal(' '.join(revision.text.split()))}"
+
+
 def _literal(text: str, limit: int = _TEXT_LIMIT) -> str:
     return clipped(inert(text), limit).translate(_BRACES_AND_LINKS)
 
 
 def _location(rule: Rule) -> dict[str, Any]:
-    path, start, end = Path(rule.path), rule.span.start, rule.span.end
-    uri = path.as_uri() if path.is_absolute() else quote(os.fsencode(rule.path))
-    region = {
-        "startLine": start.line,
-        "startColumn": start.column,
-        "endLine": end.line,
-        "endColumn": end.column,
+    return {"physicalLocation": {"artifactLocation": _artifact(rule), "region": _region(rule.span)}}
+
+
+def _artifact(rule: Rule) -> dict[str, str]:
+    path = Path(rule.path)
+    return {"uri": path.as_uri() if path.is_absolute() else quote(os.fsencode(rule.path))}
+
+
+def _region(span: Span) -> dict[str, int]:
+    return {
+        "startLine": span.start.line,
+        "startColumn": span.start.column,
+        "endLine": span.end.line,
+        "endColumn": span.end.column,
     }
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}

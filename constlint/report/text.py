@@ -8,8 +8,10 @@ from click import style
 
 from constlint.records.finding import Finding, Result
 from constlint.records.measurement import Status
+from constlint.records.revision import Edit
 from constlint.records.rule import Span
 from constlint.report.evidence import evidence_lines
+from constlint.report.revisions import suggestion_lines
 from constlint.report.terminal import counted, inert, width
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
@@ -17,7 +19,7 @@ _CONTEXT = 60  # characters of a long line to show on each side of the rule
 
 
 def render(result: Result) -> str:
-    return "\n\n".join([*finding_blocks(result), summary(result)])
+    return "\n\n".join([*finding_blocks(result), "\n".join([*advice(result), summary(result)])])
 
 
 def finding_blocks(result: Result) -> list[str]:
@@ -39,6 +41,9 @@ def _block(finding: Finding, source: Sequence[str]) -> Iterator[str]:
     if finding.evidence:
         yield f"{margin} |"
         yield from (f"{margin} {line}" for line in evidence_lines(finding.evidence, finding.part))
+    if finding.suggestion:
+        yield f"{margin} |"
+        yield from (f"{margin} {line}" for line in suggestion_lines(finding))
 
 
 def _underlined(span: Span, source: Sequence[str]) -> Iterator[tuple[int, str, str]]:
@@ -53,6 +58,21 @@ def _underlined(span: Span, source: Sequence[str]) -> Iterator[tuple[int, str, s
         after = inert(line[end : end + _CONTEXT]) + "..." * (len(line) > end + _CONTEXT)
         marked = inert(line[start:end])
         yield number, before + marked + after, " " * width(before) + "^" * width(marked)
+
+
+def advice(result: Result) -> Iterator[str]:
+    """A line on what `fix` can do, if there is anything."""
+    sentences = []
+    if ready := sum(isinstance(each.edit, Edit) for each in result.findings):
+        sentences.append(
+            f"{counted(ready, 'suggestion')} can be applied with `constlint fix --write`."
+        )
+    if lacking := sum(each.code == "ambiguous" and not each.suggestion for each in result.findings):
+        sentences.append(
+            f"`constlint fix` looks for a rewrite of {counted(lacking, 'ambiguous rule')}."
+        )
+    if sentences:
+        yield " ".join(sentences)
 
 
 def summary(result: Result) -> str:
