@@ -14,6 +14,9 @@ inputs:
   upload-sarif:
     description: With "true", findings go to code scanning. This needs security-events write access.
     default: "false"
+  review:
+    description: With "true", suggestions go in a review. This needs pull-requests write access.
+    default: "false"
 
 runs:
   using: composite
@@ -52,10 +55,11 @@ runs:
         JUDGE: ${{ inputs.judge }}
         LOCKED: ${{ inputs.locked }}
         UPLOAD_SARIF: ${{ inputs.upload-sarif }}
+        REVIEW: ${{ inputs.review }}
       run: |
         unset PYTHONPATH
-        if [[ ! "$LOCKED $UPLOAD_SARIF" =~ ^(true|false)\ (true|false)$ ]]; then
-          echo "::error title=constlint::locked and upload-sarif take true or false"
+        if [[ ! "$LOCKED $UPLOAD_SARIF $REVIEW " =~ ^((true|false)\ ){3}$ ]]; then
+          echo "::error title=constlint::locked, upload-sarif and review take true or false"
           exit 2
         fi
         if [[ -n $JUDGE ]]; then arguments=("--judge=$JUDGE"); else arguments=(--offline); fi
@@ -90,6 +94,7 @@ runs:
         else
           cat "$out/report.markdown" >>"$GITHUB_STEP_SUMMARY"
           if [[ $UPLOAD_SARIF == true ]]; then echo "sarif=$out/report.sarif" >>"$GITHUB_OUTPUT"; fi
+          if [[ $REVIEW == true ]]; then echo "review=$out/review" >>"$GITHUB_OUTPUT"; fi
         fi
         cat "$out/report.github"
         echo "status=$status" >>"$GITHUB_OUTPUT"
@@ -100,6 +105,29 @@ runs:
       with:
         sarif_file: ${{ steps.check.outputs.sarif }}
         category: constlint
+
+    - name: Post the suggestions
+      if: steps.check.outputs.review != ''
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+        PATHS: ${{ inputs.paths }}
+        LOG: ${{ steps.check.outputs.review }}
+        GITHUB_TOKEN: ${{ github.token }}
+      run: |
+        unset PYTHONPATH
+        arguments=(--)
+        while read -r path; do
+          if [[ -n $path ]]; then arguments+=("$path"); fi
+        done <<<"${PATHS//$'\r'/}"
+        if ! "$PYTHON" -I -X utf8 -m constlint review "${arguments[@]}" >"$LOG" 2>&1; then
+          resume=$("$PYTHON" -I -c 'import secrets; print(secrets.token_hex())')
+          printf '::stop-commands::%s\n%s\n::%s::\n' "$resume" "$(<"$LOG")" "$resume"
+          error=$(tail -n 1 "$LOG" | LC_ALL=C tr -d '[:cntrl:]')
+          echo "::error title=constlint::${error//%/%25}"
+          exit 2
+        fi
+        cat "$LOG"
 
     - name: End with constlint's exit code
       shell: bash

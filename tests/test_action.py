@@ -168,6 +168,7 @@ def test_an_error_is_annotated_and_nothing_is_uploaded(action, write):
         ({"paths": "missing.yaml"}, "missing.yaml"),
         ({"judge": "$(touch hacked)\n::warning::x"}, "is not a judge"),
         ({"locked": "yes"}, "true or false"),
+        ({"review": "yes"}, "true or false"),
         ({"upload-sarif": "true\n::warning::x"}, "true or false"),
     ],
 )

@@ -11,7 +11,7 @@ import click
 from constlint.records.errors import ConstlintError
 from constlint.report.terminal import inert
 
-_NAMES = ["check", "lock", "baseline", "init", "rules", "explain", "exam", "probes"]
+_NAMES = ["check", "lock", "baseline", "init", "review", "rules", "explain", "exam", "probes"]
 
 
 class _Commands(click.Group):

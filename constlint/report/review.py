@@ -1,0 +1,131 @@
+"""Suggestions as a pull request review. As in the summary, users' text appears only as code."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+from constlint.records.finding import Finding
+from constlint.records.revision import Edit
+from constlint.records.rule import Constitution, one_line
+from constlint.report.markdown import message_lines, place_as_code, rule_lines
+from constlint.report.patches import line_in_head
+from constlint.report.revisions import scores, suggestion_lines
+from constlint.report.terminal import counted
+
+_ROOM = 60_000  # bytes: GitHub refuses a body of over 65,536 characters
+_LONGEST_FENCE = 255  # GitHub's parser counts no further
+
+
+@dataclass(frozen=True)
+class Review:
+    body: str
+    comments: list[dict[str, Any]]  # as the API takes them
+    inline: int  # suggestions in the comments
+    listed: int  # and in the body
+
+
+@dataclass
+class _Passage:
+    """Whole lines of a file, and the suggestions for the rules on them."""
+
+    first: int
+    last: int
+    edits: dict[Edit, Finding] = field(default_factory=dict)
+
+
+def not_yet_posted(findings: Sequence[Finding], posted: str) -> list[Finding]:
+    return [each for each in findings if _marker(each) not in posted]
+
+
+def draft_review(
+    findings: Sequence[Finding], constitutions: Sequence[Constitution], patches: Mapping[str, str]
+) -> Review:
+    comments = []
+    inline: set[Finding] = set()
+    for constitution in constitutions:
+        for passage in _passages(
+            [each for each in findings if each.rule.path == constitution.path]
+        ):
+            if comment := _comment(passage, constitution, patches.get(constitution.path, "")):
+                comments.append(comment)
+                inline.update(passage.edits.values())
+    others = [_entry(each) for each in findings if each not in inline]
+    sizes = accumulate(len(f"{each}\n\n".encode()) for each in others)
+    listed = others[: sum(size <= _ROOM for size in sizes)]
+    blocks = [f"constlint's lock suggests new wording for {counted(len(findings), 'rule')}."]
+    if others:
+        blocks.append(
+            "Those below cannot be suggested on this diff. `constlint fix --write` applies them, "
+            "unless they say otherwise."
+        )
+    if left_out := len(others) - len(listed):
+        blocks.append(f"Left out {left_out} to fit GitHub's limit. `constlint check` prints all.")
+    return Review("\n\n".join(blocks + listed), comments, len(inline), len(listed))
+
+
+def _passages(findings: Sequence[Finding]) -> list[_Passage]:
+    """A suggestion replaces whole lines, so rules that share a line share one."""
+    edits = {each.edit: each for each in findings if isinstance(each.edit, Edit)}
+    passages: list[_Passage] = []
+    for edit in sorted(edits, key=lambda edit: edit.span.start.offset):
+        if not passages or passages[-1].last < edit.span.start.line:
+            passages.append(_Passage(edit.span.start.line, edit.span.end.line))
+        passages[-1].last = edit.span.end.line
+        passages[-1].edits[edit] = edits[edit]
+    return passages
+
+
+def _comment(passage: _Passage, constitution: Constitution, patch: str) -> dict[str, Any] | None:
+    """None if GitHub would refuse it, which would fail the whole review."""
+    start = line_in_head(patch, constitution.lines, passage.first, passage.last)
+    text = _rewritten(passage, constitution.lines)
+    fence = "`" * (max(map(len, re.findall("`+", text + " ``"))) + 1)
+    body = "\n\n".join(
+        [*map(_reason, passage.edits.values()), f"{fence}suggestion\n{text}\n{fence}"]
+    )
+    if start is None or len(fence) > _LONGEST_FENCE or len(body.encode()) > _ROOM:
+        return None
+    end = start + passage.last - passage.first
+    several = {"start_line": start, "start_side": "RIGHT"} if start < end else {}
+    return {"path": constitution.path, **several, "line": end, "side": "RIGHT", "body": body}
+
+
+def _rewritten(passage: _Passage, lines: Sequence[str]) -> str:
+    old = lines[passage.first - 1 : passage.last]
+    starts = dict(enumerate(accumulate((len(line) + 1 for line in old), initial=0), passage.first))
+    text = "\n".join(old)
+    for edit in reversed(passage.edits):
+        start, end = (starts[at.line] + at.column - 1 for at in (edit.span.start, edit.span.end))
+        text = text[:start] + re.sub(r"\r\n?", "\n", edit.replacement) + text[end:]
+    return text
+
+
+def _reason(finding: Finding) -> str:
+    assert finding.suggestion
+    return (
+        f"{_marker(finding)}\n**constlint: {finding.code}** ({scores(finding.suggestion)})\n\n"
+        + _fenced(message_lines(finding))
+    )
+
+
+def _entry(finding: Finding) -> str:
+    return f"{_marker(finding)}\n**{finding.code}** at {place_as_code(finding.rule)}\n\n" + _fenced(
+        [*rule_lines(finding.rule), *suggestion_lines(finding)]
+    )
+
+
+def _fenced(lines: Iterable[str]) -> str:
+    # Every line starts with "|" or "=", so no text can close the fence.
+    return "\n".join(["```text", *lines, "```"])
+
+
+def _marker(finding: Finding) -> str:
+    """Hidden in what is posted, so that a later run knows the suggestion wherever its rule is."""
+    assert finding.suggestion
+    rule = finding.rule
+    facts = [rule.path, one_line(rule.wording.text), one_line(finding.suggestion.text)]
+    return f"<!-- constlint {hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]} -->"
