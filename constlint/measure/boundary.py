@@ -3,15 +3,17 @@
 Scoring the drafts that were kept would count their luck along with the rule's ambiguity.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from constlint.backends.judge import Judge
 from constlint.measure.tally import Tally, record
 from constlint.panel import statistics
+from constlint.panel.case_writing import clear_case_prompts
 from constlint.panel.interpreters import Judgement
 from constlint.panel.probe_writing import CASES, CHANGES, drafting, varying, write_probes
 from constlint.records.prompt import Prompt
+from constlint.records.rule import Wording
 
 _KEPT = 2
 
@@ -34,14 +36,37 @@ def seek_boundaries(judges: Sequence[Judge], tallies: Sequence[Tally]) -> list[B
         for case in CASES
     ]
     _write_and_judge(judges, drafts)
+    _score_rewordings(judges, [(each, each.drafts.judgements) for each in boundaries])
+    return boundaries
+
+
+def seek_again(
+    judges: Sequence[Judge], missed: Mapping[Wording, Boundary]
+) -> dict[Wording, Boundary]:
+    """Asked mildly to break a rule, a judge often will not. So blatant breaches are the drafts."""
+    again = {w: Boundary(old.drafts.blank(), old.scored.blank()) for w, old in missed.items()}
+    drafts = [
+        (each, each.drafts, prompt)
+        for wording, each in again.items()
+        for complies, prompt in clear_case_prompts(wording)
+        if not complies
+    ]
+    _write_and_judge(judges, drafts)
+    engaging = [(e, [j for j in e.drafts.judgements if j.engaged]) for e in again.values()]
+    _score_rewordings(judges, engaging)
+    return {wording: each for wording, each in again.items() if each.scored.judgements}
+
+
+def _score_rewordings(
+    judges: Sequence[Judge], drafted: Sequence[tuple[Boundary, list[Judgement]]]
+) -> None:
     variations = [
         (each, each.scored, varying(kept.probe, change))
-        for each in boundaries
-        for kept in sorted(each.drafts.judgements, key=_split, reverse=True)[:_KEPT]
+        for each, drafts in drafted
+        for kept in sorted(drafts, key=_split, reverse=True)[:_KEPT]
         for change in CHANGES
     ]
     _write_and_judge(judges, variations)
-    return boundaries
 
 
 def _split(judgement: Judgement) -> float:

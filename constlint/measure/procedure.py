@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from constlint.backends.judge import Judge
-from constlint.measure.boundary import Boundary, seek_boundaries
+from constlint.measure.boundary import Boundary, seek_again, seek_boundaries
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally
 from constlint.measure.thresholds import calibrate
-from constlint.measure.verdict import settle
+from constlint.measure.verdict import NOT_ENGAGED, settle, summarise
 from constlint.panel import calibration, exam
 from constlint.panel.models import apply_by_each
 from constlint.probes.sample import draw, probe_pool
@@ -72,6 +72,11 @@ def score_rules(
         boundaries = dict(zip(tallies, found, strict=True))
     begin("Measuring on everyday probes")
     measurements = settle(panel, tallies, boundaries, used, settings)
+    begin("Seeking boundary probes again")
+    missed = {w: each for w, each in boundaries.items() if measurements[w].reason == NOT_ENGAGED}
+    for wording, boundary in seek_again(panel.judges, missed).items():
+        boundaries[wording] = boundary
+        measurements[wording] = summarise(tallies[wording], boundary, used)
     begin("Deciding examples")
     precedents = _decide_examples(
         panel.judges, {rule: tallies[each] for rule, each in wordings.items() if each in tallies}

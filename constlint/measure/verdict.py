@@ -10,7 +10,7 @@ from constlint.records.measurement import Calibration, Measurement
 from constlint.records.rule import Wording
 from constlint.records.settings import Settings
 
-_NOT_ENGAGED = "no probe engaged it, so agreement shows nothing"
+NOT_ENGAGED = "no probe engaged it, so agreement shows nothing"
 _BEYOND_THE_JUDGE = "its meaning is plain, but the judge cannot apply it reliably"
 _NO_BOUNDARY = "the judge wrote no usable boundary probe"
 
@@ -48,7 +48,7 @@ def summarise(everyday: Tally, boundary: Boundary | None, calibration: Calibrati
     if everyday.readings.is_plain and any(part.score.low > part.threshold for part in parts):
         return replace(measurement, reason=_BEYOND_THE_JUDGE)
     if status == "clear" and not any(judgement.engaged for judgement in judgements):
-        return replace(measurement, reason=_NOT_ENGAGED)
+        return replace(measurement, reason=NOT_ENGAGED)
     if status == "clear" and boundary and not boundary.scored.judgements:
         return replace(measurement, reason=_NO_BOUNDARY)
     return replace(measurement, status=status)
