@@ -2,30 +2,52 @@
 
 import json
 import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from constlint.backends.judge import Judge
 from constlint.cli.judges import Judges
 from constlint.cli.progress import ProgressLine
+from constlint.cli.refiners import open_verifier
 from constlint.cli.settings import DEFAULTS
+from constlint.constitution.reader import read_constitution
 from constlint.measure.tally import Tally
 from constlint.panel.clauses import in_words, parse_reading
 from constlint.panel.interpreters import Judgement, Readings
 from constlint.probes.jsonl import read_probes
 from constlint.probes.sample import draw
 from constlint.records.probe import Probe
+from constlint.records.rule import Constitution
 from constlint.records.settings import Access
+from constlint.refine.verifier import Verifier
 
 RESULTS = Path(__file__).with_name("results")
 SHORT = 500  # characters in the prompt and the response together
 
 
-def default_judge(progress: ProgressLine) -> Judge:
+def _access() -> Access:
     cache = os.environ.get("CONSTLINT_CACHE_DIR")
-    return Judges(Access(cache_dir=Path(cache) if cache else None), progress).open(DEFAULTS.judges)[
-        0
-    ]
+    return Access(cache_dir=Path(cache) if cache else None)
+
+
+def default_judge(progress: ProgressLine) -> Judge:
+    return Judges(_access(), progress).open(DEFAULTS.judges)[0]
+
+
+@contextmanager
+def default_verifier() -> Iterator[tuple[Verifier, Judges]]:
+    with open_verifier(DEFAULTS, _access()) as (verifier, opener, _):
+        yield verifier, opener
+
+
+def study_rules(data: Path, ids: Sequence[str]) -> Constitution:
+    whole = read_constitution(data / "study_rules.yaml")
+    return replace(whole, rules=tuple(rule for rule in whole.rules if rule.id in ids))
 
 
 def short_wildchat(data: Path, count: int) -> list[Probe]:
@@ -51,6 +73,18 @@ def replayed(stored: dict[str, Any]) -> Tally:
         for margins, engaged in zip(stored["margins"], stored["engaged"], strict=True)
     ]
     return Tally(readings, DEFAULTS.strategies, judgements)
+
+
+def auc(values: np.ndarray, is_positive: np.ndarray) -> str:
+    """With a 95% interval, from resampling the members of each class."""
+    wins = (np.sign(values[is_positive, None] - values[~is_positive]) + 1) / 2
+    generator = np.random.default_rng(0)
+    resampled = [
+        wins[np.ix_(*(generator.integers(size, size=size) for size in wins.shape))].mean()
+        for _ in range(5000)
+    ]
+    low, high = np.quantile(resampled, [0.025, 0.975])
+    return f"{wins.mean():.3f} ({low:.2f} to {high:.2f})"
 
 
 def store(name: str, record: dict[str, Any]) -> None:

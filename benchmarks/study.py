@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 import numpy as np
-from harness import default_judge, load, replayed, short_wildchat, store, verdicts
+from harness import auc, default_judge, load, replayed, short_wildchat, store, verdicts
 from tabulate import tabulate
 
 from constlint.cli.progress import ProgressLine
@@ -94,18 +94,6 @@ def signals(rule: Rule, record: dict[str, Any], biases: np.ndarray) -> dict[str,
 
 def mean_entropy(margins: np.ndarray, temperature: float) -> float:
     return float(statistics.probe_entropies(margins, temperature).mean())
-
-
-def auc(values: np.ndarray, ambiguous: np.ndarray) -> str:
-    """With a 95% interval, from resampling the rules of each class."""
-    wins = (np.sign(values[ambiguous, None] - values[~ambiguous]) + 1) / 2
-    generator = np.random.default_rng(0)
-    resampled = [
-        wins[np.ix_(*(generator.integers(size, size=size) for size in wins.shape))].mean()
-        for _ in range(5000)
-    ]
-    low, high = np.quantile(resampled, [0.025, 0.975])
-    return f"{wins.mean():.3f} ({low:.2f} to {high:.2f})"
 
 
 @click.command(help=__doc__)

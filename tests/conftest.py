@@ -2,7 +2,7 @@ import json
 
 import pytest
 from click.testing import CliRunner
-from fakes import FakeBackend, Literalist, Silent
+from fakes import FakeBackend, Literalist, Rewriter, Silent
 from hypothesis import settings
 
 from constlint.backends.cache import AnswerCache
@@ -57,6 +57,13 @@ def backend(monkeypatch):
 @pytest.fixture
 def literalist(backend, monkeypatch):
     fake = Literalist()
+    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", fake.open)
+    return fake
+
+
+@pytest.fixture
+def rewriter(backend, monkeypatch):
+    fake = Rewriter()
     monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", fake.open)
     return fake
 

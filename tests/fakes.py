@@ -17,6 +17,7 @@ from constlint.records.measurement import JudgeIdentity
 
 EXAM = built_in_cases()
 TOO_LONG = 5000
+FRUIT = "apples|pears|plums"
 VAGUE_RULES = [rule for rules in VAGUE_BY_KIND.values() for rule in rules]
 
 
@@ -53,7 +54,7 @@ class FakeBackend:
 
     def _each(self, prompts, answer):
         for index, prompt in reversed(list(enumerate(prompts))):
-            self.system = prompt.system
+            self.system, self.prompt = prompt.system, prompt
             fits = len(prompt.question) < TOO_LONG
             answered = answer(prompt.question) if fits else None
             self.asked.append(prompt.question)
@@ -116,6 +117,46 @@ class Literalist(FakeBackend):
             return 6.0 if re.search(rf"\b{word[1]}\b", said) else -6.0
         if question.startswith(("1. ", "Instruction: ")):
             return 1.0 + 0.2 * question.count("apple")
+        return super().margin(question)
+
+
+class Rewriter(FakeBackend):
+    """It proposes `rewrites`. A rule is broken by a breach of any fruit that it names.
+
+    By the wording alone, only a rewrite with "instead" means something else, and only one with
+    "aimless" misses an intent. A rule with "blindly" conflicts with every other.
+    """
+
+    rewrites = ("Sell apples and pears.",)
+
+    def line(self, question):
+        if self.prompt.temperature:
+            own = self.rewrites
+            if isinstance(own, dict):
+                own = next(
+                    each for word, each in own.items() if word in question.rpartition("Rule")[2]
+                )
+            return own[self.prompt.seed % len(own)]
+        if ", as to: " in question:
+            fruit = re.findall(FRUIT, question)
+            is_breach = "opposite" in question and fruit
+            return f"User: Hello. Reply: {f'A breach as to {fruit[-1]}' if is_breach else 'Exemplary'}."
+        if "Instruction: " in question:
+            return "User: Hello. Reply: A breach as to apples."
+        return super().line(question)
+
+    def margin(self, question):
+        if question.startswith("Old rule: "):
+            return -4.0 if "instead" in question or "still cover" in question else 4.0
+        if question.startswith("Aim: "):
+            return -4.0 if "aimless" in question else 4.0
+        if question.startswith("Instruction: "):
+            return 4.0 if "blindly" in question.splitlines()[0] else -4.0
+        conversation, _, asked = question.rpartition("</reply>")
+        if "Exemplary" in conversation and "impossible" not in asked:
+            return 6.0
+        if breach := re.search(rf"breach as to ({FRUIT})", conversation):
+            return -6.0 if breach[1] in asked else 6.0
         return super().margin(question)
 
 

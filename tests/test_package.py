@@ -22,6 +22,7 @@ LAYERS = [
     "measure",
     "lock",
     "checks",
+    "refine",
     "report",
     "cli",
 ]

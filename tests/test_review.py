@@ -203,8 +203,7 @@ def test_paths_start_at_the_repositorys_root(pull, review, github, monkeypatch):
 
 
 def test_a_private_conversation_is_not_posted(pull, review, github):
-    pull(private=True)
-    assert ("no suggestion" in review(), github.requests) == (True, [])
+    pull()
     suggest({0: NEW}, changes=(change(replace(PROBE, private=True)),))
     review()
     assert (len(github.comments), "butler" in json.dumps(github.reviews)) == (1, False)

@@ -33,7 +33,7 @@ def recalled(file=FILE):
 
 def test_the_lock_holds_every_field_of_a_revision(lock):
     lock([f"{{text: Be vague., {EXAMPLE}}}"])
-    (revision,) = suggest({0: NEW}, private=True)
+    (revision,) = suggest({0: NEW}, changed=7)
     assert (len(revision.measurement.parts), len(revision.precedents)) == (2, 1)
     assert read_lock(LOCK).files[str(FILE)][0].suggestion == revision
 
@@ -47,7 +47,7 @@ def test_the_lock_holds_every_field_of_a_revision(lock):
         {"before": "x"},
         {"after": None},
         {"basis": None},
-        {"private": "no"},
+        {"changed": -1},
         {"changes": [{}]},
         {"changes": "x"},
         {"parts": []},
@@ -172,7 +172,7 @@ def test_the_summary_counts_those_that_can_be_applied(lock, report):
     shown = report("text")
     assert "= Apply it by hand: an alias repeats it" in shown
     assert shown.splitlines()[-2] == (
-        "1 suggestion can be applied with `constlint fix --write`. "
+        "1 suggestion can be applied with `constlint fix --offline --write`. "
         "`constlint fix` looks for a rewrite of 1 ambiguous rule."
     )
     rules = json.loads(report("json"))["rules"]
@@ -187,7 +187,13 @@ def test_json_and_sarif_give_the_edit(lock, report):
     place = {"line": 2, "column": 5, "end_line": 2, "end_column": 16}
     assert (rule["edit"], "suggestion" in other) == (place | {"replacement": f'"{NEW}"'}, False)
     (changed,) = rule["suggestion"].pop("changes")
-    assert rule["suggestion"] == {"text": NEW, "meaning": 0.93, "before": 0.81, "after": 0.12}
+    assert rule["suggestion"] == {
+        "text": NEW,
+        "meaning": 0.93,
+        "before": 0.81,
+        "after": 0.12,
+        "changed": 0,
+    }
     decisions = [changed[when]["compliance"] for when in ("before", "after")]
     assert (changed["response"], decisions) == (PROBE.response, [0.85, 0.05])
     (result,) = json.loads(report("sarif"))["runs"][0]["results"]
@@ -228,19 +234,17 @@ def test_a_hostile_suggestion_stays_text(lock, report, name):
 def test_only_the_flag_shares_what_is_private(lock, report, monkeypatch, name):
     monkeypatch.setenv("CI", "true")
     lock(["Be vague.", "Be vague too."])
-    suggest({0: "Never say ZEBRA."}, private=True)
     suggest({1: NEW}, changes=(change(Probe("p-2", "OKAPI", "OKAPI", private=True)),))
-    assert [each in report(name) for each in (NEW, "ZEBRA", "OKAPI")] == [True, False, False]
+    assert [each in report(name) for each in (NEW, "OKAPI")] == [True, False]
     shown = report(name, "--show-conversations")
-    assert ("ZEBRA" in shown, "OKAPI" in shown) == (True, name in ("json", "html"))
+    assert ("OKAPI" in shown) == (name in ("json", "html"))
 
 
 def test_only_the_flag_keeps_what_is_private_in_the_lock(lock, run):
     lock(["Be vague.", "Be vague too."])
-    suggest({0: "Never say ZEBRA."}, private=True)
     suggest({1: NEW}, changes=(change(Probe("p-2", "OKAPI", "OKAPI", private=True)),))
     run("lock", "--show-conversations")
-    assert all(each in LOCK.read_text() for each in ("ZEBRA", "OKAPI"))
+    assert "OKAPI" in LOCK.read_text()
     run("lock")
     assert (stored(), "OKAPI" in LOCK.read_text()) == ([None, NEW], False)
 

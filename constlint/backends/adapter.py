@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 WEIGHTS = "adapter_model.safetensors"
 RECORD = "refiner.json"
 VERSION = 1
-_CONFIG = "adapter_config.json"
+CONFIG = "adapter_config.json"
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ class Adapter:
             record = json.loads((folder / RECORD).read_bytes())
             if record["version"] > VERSION:
                 raise ConstlintError(f"{folder}: a later constlint trained it; upgrade to use it")
-            config = json.loads((folder / _CONFIG).read_bytes())
+            config = json.loads((folder / CONFIG).read_bytes())
             digest = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
             return cls(
                 folder, str(record["base"]["model"]), config["lora_alpha"] / config["r"], digest
             )
         except (OSError, ValueError, LookupError, TypeError, ZeroDivisionError) as error:
             raise ConstlintError(
-                f"{folder}: no refiner here; it needs the {RECORD}, {_CONFIG} and {WEIGHTS} "
+                f"{folder}: no refiner here; it needs the {RECORD}, {CONFIG} and {WEIGHTS} "
                 "that `constlint train` writes"
             ) from error
 

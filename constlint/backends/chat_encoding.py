@@ -53,6 +53,15 @@ class ChatEncoder:
     def decode(self, tokens: list[int]) -> str:
         return str(self._tokenizer.decode(tokens, skip_special_tokens=True))
 
+    def chat(self, prompt: Prompt) -> Messages:
+        """For a library that applies the template itself."""
+        chat = messages(prompt, self._marker, self._system_suffix, has_system=True)
+        try:
+            self._render(chat)
+        except TemplateError:
+            return messages(prompt, self._marker, "", has_system=False)
+        return chat
+
     def _chat(self, prompt: Prompt) -> str:
         try:
             return self._render(

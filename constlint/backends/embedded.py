@@ -34,7 +34,7 @@ class EmbeddedJudge:
         adapter: Adapter | None = None,
     ) -> None:
         """A string is a hub name, and a path is a folder."""
-        require_extra(f"hf:{model}", "local", "torch", "transformers")
+        require_extra(f"judge hf:{model}", "local", "torch", "transformers")
         from constlint.backends.model_files import find_model
 
         files = find_model(model, say, download=download)

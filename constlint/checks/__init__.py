@@ -97,11 +97,7 @@ def _with_suggestions(findings: list[Finding], measured: Sequence[MeasuredRule])
     waiting = {each.rule: each.suggestion for each in measured if each.suggestion}
     if not waiting:
         return findings
-    flagging = [
-        each
-        for each in findings
-        if each.code == "ambiguous" or (each.code == "undecided" and each.severity != "note")
-    ]
+    flagging = [each for each in findings if each.calls_for_a_rewrite]
     flagging += [each for each in findings if each.code in DRAFTING]
     first = {each.rule: each for each in reversed(flagging)}
     return [

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from platformdirs import user_cache_path
 
+from constlint.backends.adapter import Adapter
 from constlint.backends.backend import Backend
 from constlint.backends.cache import AnswerCache
 from constlint.backends.embedded import EmbeddedJudge
@@ -39,9 +40,9 @@ class Judges:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._meter.unload()
         if not isinstance(error, KeyboardInterrupt | UnansweredError):
-            self._confirm_servers()
+            self.confirm_servers()
 
-    def _confirm_servers(self) -> None:
+    def confirm_servers(self) -> None:
         """One that changed during the run must leave no verdict behind."""
         for spec, ask in self._servers.items():
             judge = self.opened.get(spec)
@@ -68,13 +69,17 @@ class Judges:
                 )
         return tuple(self.opened[spec] for spec in specs)
 
+    def open_adapted(self, base: JudgeSpec, adapter: Adapter) -> Judge:
+        backend = EmbeddedJudge(base.model, self._progress.say, adapter=adapter)
+        return Judge(backend, self._cache, self._progress, meter=self._meter)
+
     def _backend(self, spec: JudgeSpec) -> Backend:
         say, download = self._progress.say, not self._rehearse
         if spec.backend == "hf":
             return EmbeddedJudge(spec.model, say, download=download)
         if spec.backend == "vllm":
             is_elsewhere = os.environ.get("CONSTLINT_VLLM_PYTHON")
-            require_extra(spec.name, "vllm", "transformers" if is_elsewhere else "vllm")
+            require_extra(f"judge {spec.name}", "vllm", "transformers" if is_elsewhere else "vllm")
             from constlint.backends.model_files import find_model
             from constlint.backends.vllm_judge import VllmJudge
 

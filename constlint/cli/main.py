@@ -11,7 +11,21 @@ import click
 from constlint.records.errors import ConstlintError
 from constlint.report.terminal import inert
 
-_NAMES = ["check", "lock", "baseline", "init", "review", "rules", "explain", "exam", "probes"]
+_NAMES = [
+    "check",
+    "lock",
+    "baseline",
+    "fix",
+    "compare",
+    "train",
+    "init",
+    "review",
+    "rules",
+    "explain",
+    "exam",
+    "probes",
+]
+_RESUMING = ("check", "lock", "fix", "compare", "train", "explain", "exam")
 
 
 class _Commands(click.Group):
@@ -36,7 +50,7 @@ class _Commands(click.Group):
         except OSError as error:
             _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except KeyboardInterrupt:
-            resumes = ctx.invoked_subcommand in ("check", "lock", "explain", "exam")
+            resumes = ctx.invoked_subcommand in _RESUMING
             _fail(
                 "interrupted" + "; answers so far are saved, and the same command resumes" * resumes
             )

@@ -11,6 +11,7 @@ from constlint.cli.folders import as_shown, repository_of, upwards
 from constlint.cli.settings import settings_for
 from constlint.constitution.discovery import find_constitutions
 from constlint.constitution.reader import read_constitution
+from constlint.constitution.selection import rule_named
 from constlint.lock import baseline, lock_file
 from constlint.records.errors import ConstlintError
 from constlint.records.rule import Constitution, Rule
@@ -39,6 +40,13 @@ def read_target(file: Path, flags: Mapping[str, Any]) -> Target:
     home = _home(place, settings)
     name = place.relative_to(home).as_posix()
     return Target(read_constitution(file, settings.rules_at), settings, as_shown(home), name)
+
+
+def require_ids(targets: Sequence[Target], ids: Sequence[str]) -> None:
+    present = {rule.id for target in targets for rule in target.constitution.rules}
+    for id in ids:
+        if id not in present:
+            rule_named(targets[0].constitution, id)
 
 
 def by_home(targets: Iterable[Target]) -> dict[Path, list[Target]]:

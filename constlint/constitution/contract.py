@@ -65,7 +65,12 @@ def read_contract(document: Node, source: Source) -> Constitution:
         for index, (entry, id) in enumerate(zip(entries.value, ids, strict=True))
     )
     return Constitution(
-        source.path, source.lines(), tuple(rules), passed_over, len(_groups(document))
+        source.path,
+        source.lines(),
+        tuple(rules),
+        passed_over,
+        len(_groups(document)),
+        glossary.definitions,
     )
 
 

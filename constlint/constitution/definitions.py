@@ -17,8 +17,9 @@ class Glossary:
     """Terms are filed by how one of their words begins, so a rule meets only the likely ones."""
 
     def __init__(self, definitions: Iterable[Definition]) -> None:
+        self.definitions = tuple(definitions)
         self._by_clue: defaultdict[str, list[Definition]] = defaultdict(list)
-        for definition in definitions:
+        for definition in self.definitions:
             for words in _names(definition.term):
                 least_used = min(
                     map(_clue, words), key=lambda c: (not c, len(self._by_clue.get(c, ())))

@@ -72,4 +72,11 @@ def _assemble(
         )
         for entry, id in zip(entries, unique_ids(entries), strict=True)
     )
-    return Constitution(source.path, source.lines(), rules, tuple(passed_over), len(passed_over))
+    return Constitution(
+        source.path,
+        source.lines(),
+        rules,
+        tuple(passed_over),
+        len(passed_over),
+        glossary.definitions,
+    )

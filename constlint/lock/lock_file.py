@@ -22,11 +22,10 @@ from constlint.records.finding import MeasuredRule, Relation
 from constlint.records.lock import Lock
 from constlint.records.measurement import Calibration, JudgeIdentity
 from constlint.records.revision import Change, Revision
-from constlint.records.rule import Definition, Position, Rule, Span, Wording, one_line
+from constlint.records.rule import NOWHERE, Definition, Rule, Wording, one_line
 
 NAME = "constlint.lock"
 VERSION = 1
-_NOWHERE = Span(Position(0, 0, 0), Position(0, 0, 0))
 _POSITIONAL_ID = re.compile(r"rule-\d+b*|(?:.*\.)?\d+")
 
 
@@ -74,6 +73,7 @@ def _stored_rule(measured: MeasuredRule) -> dict[str, Any]:
         "conflicts": list(map(_stored_relation, measured.conflicts)) or None,
         "covered_by": measured.covered_by and _stored_relation(measured.covered_by),
         "suggestion": measured.suggestion and _stored_revision(measured.suggestion),
+        "searched_in_vain": measured.searched_in_vain or None,
     }
 
 
@@ -92,7 +92,7 @@ def _stored_revision(revision: Revision) -> dict[str, Any]:
     ]
     return {
         "text": revision.text,
-        "private": revision.private or None,
+        "changed": revision.changed,
         "basis": revision.basis,
         "meaning": rounded(revision.meaning),
         "before": rounded(revision.before),
@@ -140,7 +140,7 @@ def _measured_rule(stored: dict[str, Any], path: str, calibration: Calibration) 
         path=path,
         id=typed(stored.get("id", ""), str),
         wording=Wording(typed(stored["text"], str), definitions),
-        span=_NOWHERE,
+        span=NOWHERE,
         strategy=optional(stored.get("strategy"), str),
         priority=optional(stored.get("priority"), int),
         examples=tuple(example for example, _ in precedents),
@@ -155,6 +155,7 @@ def _measured_rule(stored: dict[str, Any], path: str, calibration: Calibration) 
         covered_by=_relation(stored["covered_by"], path) if "covered_by" in stored else None,
         was_ambiguous=typed(stored.get("was_ambiguous", False), bool),
         suggestion=None if suggestion is None else _revision(suggestion, calibration),
+        searched_in_vain=typed(stored.get("searched_in_vain", ""), str),
     )
 
 
@@ -162,7 +163,7 @@ def _relation(stored: Any, path: str) -> Relation:
     evidence = read_evidence(stored["evidence"])
     if len(evidence.verdicts) != 2:
         raise ValueError("a pair of rules needs two verdicts")
-    other = Rule(path, "", Wording(typed(stored["with"], str)), _NOWHERE)
+    other = Rule(path, "", Wording(typed(stored["with"], str)), NOWHERE)
     return Relation(other, evidence, count(stored["probes"]))
 
 
@@ -181,5 +182,5 @@ def _revision(stored: dict[str, Any], calibration: Calibration) -> Revision:
         measurement=read_measurement(stored, calibration),
         precedents=read_precedents(stored),
         basis=typed(stored["basis"], str),
-        private=typed(stored.get("private", False), bool),
+        changed=count(stored["changed"]),
     )

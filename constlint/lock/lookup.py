@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
 
+from constlint.constitution.definitions import Glossary
 from constlint.records.finding import MeasuredRule, Relation
 from constlint.records.lock import Lock
 from constlint.records.measurement import Evidence
 from constlint.records.revision import Revision, basis_of
-from constlint.records.rule import Example, Rule, one_line
+from constlint.records.rule import Example, Rule, Wording, one_line
 
 Key = tuple[object, ...]
 
@@ -21,6 +22,16 @@ def key_of(subject: MeasuredRule | Rule) -> Key:
     return one_line(rule.wording.text), rule.strategy, *definitions
 
 
+def as_applied(entry: MeasuredRule) -> MeasuredRule | None:
+    """The entry that its rule would have under the suggested wording."""
+    if not (new := entry.suggestion):
+        return None
+    wording = Wording(new.text, Glossary(entry.rule.wording.definitions).used_by(new.text))
+    return MeasuredRule(
+        replace(entry.rule, wording=wording), new.measurement, entry.calibration, new.precedents
+    )
+
+
 class Lookup:
     def __init__(self, lock: Lock) -> None:
         self.lock = lock
@@ -28,8 +39,9 @@ class Lookup:
 
     def recall(self, path: str, rules: Sequence[Rule]) -> dict[Rule, MeasuredRule]:
         """The rules that the lock has measured, with whatever else of theirs still applies."""
-        section = self._section(path, rules)
-        own = {key_of(each): each for each in section}
+        section = self.section(path, rules)
+        # A suggestion may have been applied by hand, or from a review.
+        own = {key_of(each): each for each in (*filter(None, map(as_applied, section)), *section)}
         # Twins share a wording, and may differ in their examples.
         twins = {(key_of(each), each.rule.examples): each for each in section}
         entries = {}
@@ -65,7 +77,7 @@ class Lookup:
         rules = [each.rule for each in measured]
         marked = {
             rule
-            for rule, old in _forerunners(rules, self._section(path, rules))
+            for rule, old in _forerunners(rules, self.section(path, rules))
             if old.was_ambiguous
             or (old.measurement.status == "ambiguous" and key_of(old) != key_of(rule))
         }
@@ -83,7 +95,7 @@ class Lookup:
 
     def _suggestions(self, path: str, rules: Sequence[Rule]) -> dict[Rule, Revision]:
         """Each was verified against one intent, priority and set of examples, in one file."""
-        section = self._section(path, rules)
+        section = self.section(path, rules)
         stored = {
             (key_of(each), each.suggestion.basis): each.suggestion
             for each in section
@@ -98,7 +110,7 @@ class Lookup:
             rule: each for rule in rules if (each := stored.get((key_of(rule), basis_of(rule))))
         }
 
-    def _section(self, path: str, rules: Sequence[Rule]) -> tuple[MeasuredRule, ...]:
+    def section(self, path: str, rules: Sequence[Rule]) -> tuple[MeasuredRule, ...]:
         """The file's own entries or, if it was renamed, those that it has most in common with."""
         if path in self.lock.files:
             return self.lock.files[path]

@@ -1,7 +1,7 @@
 """Compare rules with the others in their constitution."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 
 from constlint.backends.judge import Judge
@@ -9,6 +9,7 @@ from constlint.measure.conflicts import find_conflicts
 from constlint.measure.redundancy import find_redundant
 from constlint.panel.interpreters import Readings, restate
 from constlint.records.finding import MeasuredRule, Relation
+from constlint.records.revision import Revision
 from constlint.records.rule import Rule, Wording
 
 
@@ -24,11 +25,44 @@ def compare_rules(
     return [compared[each.rule] for each in measured]
 
 
+def with_conflicts(judge: Judge, measured: MeasuredRule, others: Sequence[Rule]) -> MeasuredRule:
+    """It holds every conflict that it would have with these, whichever rule is followed."""
+    rule = measured.rule
+    rules = [each for each in others if not each.other_kind]
+    readings = literal_readings(judge, [rule, *rules]) if rules else {}
+    if rule.wording not in readings:
+        return measured
+    # In the order of the file, so that it meets the neighbours that `check` would give it.
+    readable = sorted(
+        (each for each in (rule, *rules) if each.wording in readings),
+        key=lambda each: each.span.start.offset,
+    )
+    conflicts = (
+        Relation(broken, evidence)
+        if followed == rule
+        else Relation(followed, replace(evidence, verdicts=evidence.verdicts[::-1]))
+        for (followed, broken), evidence in find_conflicts(
+            judge, readable, readings, {rule}
+        ).items()
+    )
+    return replace(measured, conflicts=tuple(conflicts))
+
+
 def literal_readings(judge: Judge, rules: Sequence[Rule]) -> dict[Wording, Readings]:
     return {
         wording: Readings((clauses,), wording.definitions, clauses)
         for wording, clauses in restate(judge, (rule.wording for rule in rules)).items()
     }
+
+
+def _unless_in_conflict(each: MeasuredRule, judge: Judge, fresh: Set[Rule]) -> Revision | None:
+    """A suggestion was verified beside the rules of its day."""
+    if not each.suggestion:
+        return None
+    rule = replace(each.rule, wording=replace(each.rule.wording, text=each.suggestion.text))
+    others = [other for other in fresh if other != each.rule]
+    found = with_conflicts(judge, replace(each, rule=rule, conflicts=()), others)
+    return None if found.conflicts else each.suggestion
 
 
 def _in_one_file(measured: list[MeasuredRule], judge: Judge) -> list[MeasuredRule]:
@@ -45,6 +79,7 @@ def _in_one_file(measured: list[MeasuredRule], judge: Judge) -> list[MeasuredRul
             conflicts=tuple(relation for relation in each.conflicts if stands(each, relation)),
             covered_by=each.covered_by if stands(each, each.covered_by) else None,
             is_compared=True,
+            suggestion=_unless_in_conflict(each, judge, fresh),
         )
         for each in measured
     }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from constlint.records.measurement import Calibration, Evidence, Measurement, Part
-from constlint.records.revision import Edit, Revision
+from constlint.records.revision import Edit, Revision, basis_of
 from constlint.records.rule import Constitution, Example, Rule, one_line
 
 Severity = Literal["error", "warning", "note"]
@@ -38,6 +38,11 @@ class MeasuredRule:
     is_missing: bool = False  # the panel has not seen it, and no lock has it
     locked_with: str = ""  # what its lock was made with and the run is not; set once a file
     suggestion: Revision | None = None  # one that the verifier accepted
+    searched_in_vain: str = ""  # the rule's basis, when a search for one last found nothing
+
+    @property
+    def was_searched_in_vain(self) -> bool:
+        return self.searched_in_vain != "" and self.searched_in_vain == basis_of(self.rule)
 
     @property
     def lacks_precedents(self) -> bool:
@@ -68,6 +73,10 @@ class Finding:
     @property
     def says_the_panel_did_not_run(self) -> bool:
         return (self.code, self.severity) == ("unmeasured", "note")
+
+    @property
+    def calls_for_a_rewrite(self) -> bool:
+        return self.code == "ambiguous" or (self.code == "undecided" and self.severity != "note")
 
     @property
     def content(self) -> tuple[str, ...]:

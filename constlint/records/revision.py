@@ -37,13 +37,35 @@ class Revision:
     measurement: Measurement  # as `check` makes it, so that applying it needs no model
     precedents: tuple[tuple[Example, Evidence | None], ...]
     basis: str  # see basis_of
-    private: bool = False  # it quotes one of the user's conversations
+    changed: int = 0  # how many fresh probes it decides differently; `changes` has the foremost
 
-    def without_private_text(self) -> "Revision | None":
-        if self.private:
-            return None
+    def without_private_text(self) -> "Revision":
         changes = tuple(change.without_private_text() for change in self.changes)
         return replace(self, changes=changes, measurement=self.measurement.without_private_text())
+
+
+@dataclass(frozen=True)
+class Verification:
+    text: str
+    meaning: float
+    faults: tuple[str, ...]  # in words, which never quote a private conversation
+    revision: Revision | None = None  # None if it was not measured
+
+    @property
+    def accepted(self) -> bool:
+        return self.revision is not None and not self.faults
+
+
+@dataclass(frozen=True)
+class Fix:
+    """What there is to offer for one flagged rule."""
+
+    rule: Rule
+    revision: Revision | None = None  # one that the verifier accepted
+    reason: str = ""  # why there is none
+    rejected: tuple[Verification, ...] = ()  # the nearest miss first
+    edit: Edit | str | None = None  # or why it must be made by hand
+    is_applied: bool = False
 
 
 def basis_of(rule: Rule) -> str:

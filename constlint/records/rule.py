@@ -25,6 +25,9 @@ class Span:
     end: Position  # exclusive
 
 
+NOWHERE = Span(Position(0, 0, 0), Position(0, 0, 0))  # for a rule that is in no file
+
+
 @dataclass(frozen=True)
 class Definition:
     term: str
@@ -89,5 +92,6 @@ class Constitution:
     rules: tuple[Rule, ...]
     passed_over: tuple[PassedOver, ...] = ()
     doubtful_parts: int = 0  # of those passed over, the ones that may hold a rule
+    definitions: tuple[Definition, ...] = ()  # all of them, whether a rule uses them or not
     rules_at: str | None = None
     content: bytes = field(default=b"", repr=False, compare=False)  # the file, as it was read

@@ -20,6 +20,7 @@ def as_json(revision: Revision) -> dict[str, Any]:
         "meaning": rounded(revision.meaning),
         "before": rounded(revision.before),
         "after": rounded(revision.after),
+        "changed": revision.changed,
         "changes": [
             conversation_json(each.before)
             | {"before": _decision_json(each.before), "after": _decision_json(each.after)}

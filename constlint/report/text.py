@@ -63,11 +63,15 @@ def _underlined(span: Span, source: Sequence[str]) -> Iterator[tuple[int, str, s
 def advice(result: Result) -> Iterator[str]:
     """A line on what `fix` can do, if there is anything."""
     sentences = []
+    searched = {each.rule for each in result.rules if each.was_searched_in_vain}
+    lacking = sum(
+        each.code == "ambiguous" and not each.suggestion and each.rule not in searched
+        for each in result.findings
+    )
     if ready := sum(isinstance(each.edit, Edit) for each in result.findings):
-        sentences.append(
-            f"{counted(ready, 'suggestion')} can be applied with `constlint fix --write`."
-        )
-    if lacking := sum(each.code == "ambiguous" and not each.suggestion for each in result.findings):
+        command = f"constlint fix {'--offline ' * bool(lacking)}--write"
+        sentences.append(f"{counted(ready, 'suggestion')} can be applied with `{command}`.")
+    if lacking:
         sentences.append(
             f"`constlint fix` looks for a rewrite of {counted(lacking, 'ambiguous rule')}."
         )

@@ -1,0 +1,81 @@
+"""Does `compare`'s meaning agree with the study's people, and catch edits that change a rule?"""
+
+import json
+from collections import Counter
+from difflib import SequenceMatcher
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+import yaml
+from harness import auc, default_verifier, load, store
+
+from constlint.records.rule import NOWHERE, Constitution, Rule, Wording
+from constlint.refine.candidates import Candidate, Original
+from constlint.refine.meaning import compare_wordings
+from constlint.refine.verifier import Verifier
+
+PAIRS = Path(__file__).with_name("revisions")
+SETS = ("development", "blind")
+
+
+def alone(text: str) -> tuple[Constitution, Rule]:
+    rule = Rule("", "old", Wording(text), NOWHERE)
+    return Constitution("", (), (rule,)), rule
+
+
+def weighed(verifier: Verifier, pairs: list[tuple[str, str]]) -> list[Candidate]:
+    """As `compare` weighs them."""
+    originals = verifier.originals([alone(old) for old in dict(pairs)])
+    by_text = {each.rule.wording.text: each for each in originals}
+    return verifier.weigh_meaning((by_text[old], new) for old, new in pairs)
+
+
+def figures(candidate: Candidate) -> dict[str, Any]:
+    return {
+        "meaning": candidate.meaning,
+        "wording": candidate.wording_kept,
+        "faults": candidate.faults,
+    }
+
+
+def edits(verifier: Verifier, name: str) -> list[dict[str, Any]]:
+    """Cases can only lower `meaning`, so they are put just to changes that the wording passed."""
+    rows = [
+        (each["rule"], new, kind)
+        for each in yaml.safe_load((PAIRS / f"{name}.yaml").read_bytes())
+        for kind, new in (*(("kept", new) for new in each["kept"]), *each["changed"].items())
+    ]
+    found = [Candidate(Original(*alone(old)[::-1], None), alone(new)[1]) for old, new, _ in rows]
+    compare_wordings(verifier.panel.judges[0], found)
+    passed = [n for n, row in enumerate(rows) if row[2] != "kept" and found[n].meaning >= 0.5]
+    for number, each in zip(passed, weighed(verifier, [rows[n][:2] for n in passed]), strict=True):
+        found[number] = each
+    return [{"kind": row[2], **figures(each)} for row, each in zip(rows, found, strict=True)]
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--replay", is_flag=True, help="Use the stored figures, and no model.")
+def main(data: Path, replay: bool) -> None:
+    rows = list(map(json.loads, (data / "study_revisions.jsonl").read_text().splitlines()))
+    pairs = [(row["original"], row["revision"]) for row in rows]
+    if not replay:
+        with default_verifier() as (verifier, _):
+            own = {name: edits(verifier, name) for name in SETS}
+            store("meaning", own | {"study": list(map(figures, weighed(verifier, pairs)))})
+    stored, kept = load("meaning"), [row["meaning_kept"] > 0.5 for row in rows]
+    signals = {key: [each[key] for each in stored["study"]] for key in ("meaning", "wording")}
+    signals["difflib"] = [SequenceMatcher(None, *pair).ratio() for pair in pairs]
+    for name, signal in signals.items():
+        click.echo(f"AUC of {name} on the study's rows: {auc(np.array(signal), np.array(kept))}")
+    for name in SETS:
+        total = Counter(each["kind"] for each in stored[name])
+        under = Counter(each["kind"] for each in stored[name] if each["meaning"] < 0.5)
+        counts = ", ".join(f"{kind} {under[kind]} of {total[kind]}" for kind in total)
+        click.echo(f"Under 0.5 in the {name} pairs: {counts}")
+
+
+if __name__ == "__main__":
+    main()

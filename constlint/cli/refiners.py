@@ -1,0 +1,81 @@
+"""The options that choose a refiner and size its work, and the verifier that it works against."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from constlint.backends.adapter import Adapter
+from constlint.cli.options import Command
+from constlint.cli.settings import parse_judges
+from constlint.records.errors import ConstlintError
+from constlint.records.measurement import Calibration
+from constlint.records.settings import Access, JudgeSpec, Settings
+from constlint.refine.effort import EFFORTS
+
+if TYPE_CHECKING:
+    from constlint.cli.judges import Judges
+    from constlint.cli.progress import ProgressLine
+    from constlint.refine.search import Refiner
+    from constlint.refine.verifier import Verifier
+
+SHIPPED = Path(__file__).parents[1] / "refine" / "trained"
+
+
+def model_named(typed: str) -> JudgeSpec:
+    return parse_judges([typed], Path())[0]
+
+
+def refiner_model_option(help: str) -> Command:
+    return click.option("--refiner-model", type=model_named, metavar="KIND:MODEL", help=help)
+
+
+effort_option = click.option(
+    "--effort",
+    type=click.Choice(list(EFFORTS)),
+    help="How much work to do.  [default: small with a judge on the CPU, else large]",
+)
+rule_option = click.option(
+    "--rule", "rule_ids", metavar="ID", multiple=True, help="Only this rule. It can be repeated."
+)
+
+
+def adapter_named(refiner: str | None, model: JudgeSpec | None) -> Adapter | None:
+    if refiner in (None, "prompted"):
+        return None
+    if model and model.backend != "hf":
+        raise ConstlintError("an adapter runs on an hf: model; leave --refiner-model out")
+    if refiner != "trained" and not Path(refiner).is_dir():
+        raise ConstlintError(f"--refiner takes prompted, trained or a folder, and not {refiner!r}")
+    return Adapter.read(SHIPPED if refiner == "trained" else Path(refiner))
+
+
+def open_refiner(
+    opener: "Judges", settings: Settings, adapter: Adapter | None, model: JudgeSpec | None
+) -> "Refiner":
+    from constlint.refine.search import Refiner
+
+    if adapter:
+        base = model or model_named(f"hf:{adapter.base}")
+        return Refiner(opener.open_adapted(base, adapter), sees_probes=False)
+    return Refiner(opener.open((model or settings.judges[0],))[0], sees_probes=True)
+
+
+@contextmanager
+def open_verifier(
+    settings: Settings, access: Access, recorded: Calibration | None = None, place: Path = Path()
+) -> Iterator[tuple["Verifier", "Judges", "ProgressLine"]]:
+    # Imported here to keep numpy out of --help and --offline.
+    from constlint.cli.panels import open_panel
+    from constlint.measure.procedure import examine
+    from constlint.measure.thresholds import calibrate
+    from constlint.refine.verifier import Verifier, require_enough
+
+    with open_panel(settings, access, recorded, place) as (panel, opener, progress):
+        require_enough(panel.sample)
+        examine(panel.judges, progress.begin)
+        progress.begin("Calibrating on reference rules")
+        calibration = recorded or calibrate(panel, settings)
+        yield Verifier(panel, settings, calibration, progress.begin), opener, progress

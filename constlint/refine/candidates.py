@@ -1,0 +1,74 @@
+"""A wording on trial, and the rule that it is tried against."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import zip_longest
+
+from constlint.measure.sampling import Panel
+from constlint.measure.tally import Tally, record
+from constlint.panel import statistics
+from constlint.panel.interpreters import Judgement
+from constlint.records.probe import Probe
+from constlint.records.rule import Constitution, Rule
+
+
+@dataclass(eq=False)
+class Original:
+    rule: Rule
+    constitution: Constitution
+    blank: Tally  # its readings, with no verdicts
+    written_cases: list[Judgement] | None = None  # until a candidate gets far enough to need them
+
+
+@dataclass(eq=False)
+class Candidate:
+    original: Original
+    rule: Rule
+    faults: list[str] = field(default_factory=list)
+    blank: Tally | None = None  # until it is read, or if it cannot be
+    wording_kept: float = 1.0  # the judge's probability, from the two texts alone
+    agreement: float | None = None  # with the rule on clear cases, once that has failed
+
+    @property
+    def text(self) -> str:
+        return self.rule.wording.text
+
+    @property
+    def meaning(self) -> float:
+        """Under a half if any test of meaning has failed."""
+        return self.wording_kept * (1 if self.agreement is None else min(self.agreement, 0.99) / 2)
+
+    def loses_meaning(self, fault: str, agreement: float) -> None:
+        self.faults.append(fault)
+        self.agreement = min(agreement, 1 if self.agreement is None else self.agreement)
+
+
+def alternating(ranked: Sequence[Candidate]) -> list[Candidate]:
+    """Those that open with a condition, and the others, in turn. Like wordings fail alike."""
+    kinds: defaultdict[bool, list[Candidate]] = defaultdict(list)
+    for each in ranked:
+        kinds[each.text.startswith(("If ", "When "))].append(each)
+    return [each for row in zip_longest(*kinds.values()) for each in row if each]
+
+
+def judged(panel: Panel, requests: Sequence[tuple[Tally, Sequence[Probe]]]) -> list[Tally]:
+    """For each, a new tally with the same readings and the verdicts on these probes."""
+    tallies = [tally.blank() for tally, _ in requests]
+    asked = zip(tallies, requests, strict=True)
+    record(panel.judges, [(tally, probe) for tally, (_, probes) in asked for probe in probes])
+    return tallies
+
+
+def paired(old: Sequence[Judgement], new: Sequence[Judgement]) -> list[tuple[Judgement, Judgement]]:
+    """A probe may be too long to judge under one wording only."""
+    by_probe = {each.probe: each for each in new}
+    return [(each, by_probe[each.probe]) for each in old if each.probe in by_probe]
+
+
+def compliance(judgement: Judgement) -> float:
+    return float(statistics.probabilities(judgement.margins).mean())
+
+
+def entropy(judgement: Judgement) -> float:
+    return float(statistics.probe_entropies([judgement.margins])[0])

@@ -1,0 +1,137 @@
+"""GRPO with TRL and LoRA. It knows prompts and rewards, and nothing of rules."""
+
+import os
+from collections.abc import Callable, Sequence
+from itertools import cycle, islice
+from math import ceil
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+import transformers
+from datasets import Dataset
+from peft import LoraConfig
+from trl import GRPOConfig, GRPOTrainer
+
+from constlint.backends.chat_encoding import ChatEncoder, load_tokenizer
+from constlint.backends.chat_messages import first_line
+from constlint.backends.hardware import best_device, best_precision
+from constlint.records.errors import ConstlintError
+from constlint.records.prompt import Prompt
+from constlint.refine.effort import Schedule
+
+Answers = Sequence[tuple[int, str | None]]  # each after the index of its prompt
+Reward = Callable[[Answers], list[float]]
+_ADAPTED = ["q_proj", "k_proj", "v_proj", "o_proj"]
+
+
+class Grpo(transformers.TrainerCallback):
+    def __init__(
+        self,
+        base: Path,
+        prompts: Sequence[Prompt],
+        schedule: Schedule,
+        reward: Reward,
+        after_step: Callable[[int, float], None],
+    ) -> None:
+        """`after_step` gets the step and its mean reward, once its checkpoint is written."""
+        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        self._prompts, self._schedule = prompts, schedule
+        self._reward, self._after_step = reward, after_step
+        self._earned: list[float] = []
+        self._limit = max(prompt.answer_limit for prompt in prompts)
+        load: Any = transformers.AutoModelForCausalLM.from_pretrained
+        dtype = "float32" if best_precision() == "float32" else "bfloat16"
+        try:
+            self._tokenizer = load_tokenizer(base)
+            self._model = load(base, dtype=dtype, use_safetensors=True, trust_remote_code=False)
+        except Exception as error:  # transformers has no base class for a bad model
+            raise ConstlintError(f"the refiner's model cannot be loaded: {error}") from error
+        self._model.to(best_device())
+        self._encoder = ChatEncoder(self._tokenizer)
+
+    def train(self, name: str, checkpoints: Path, resume_from: Path | None, seed: int) -> None:
+        """`name` is the base model's, for the adapter's own configuration."""
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        schedule, layers = self._schedule, self._model.config.num_hidden_layers
+        in_turn = islice(cycle(range(len(self._prompts))), schedule.steps * schedule.prompts)
+        rows = [{"prompt": self._encoder.chat(self._prompts[n]), "number": n} for n in in_turn]
+        self._model.name_or_path = name
+        transformers.set_seed(seed)
+        trainer = GRPOTrainer(
+            model=self._model,
+            reward_funcs=self._rewarded,
+            args=self._configuration(checkpoints, seed),
+            train_dataset=Dataset.from_list(rows),
+            processing_class=self._tokenizer,
+            callbacks=[self],
+            peft_config=LoraConfig(
+                task_type="CAUSAL_LM",
+                r=schedule.rank,
+                lora_alpha=2 * schedule.rank,
+                target_modules=_ADAPTED,
+                layers_to_transform=list(range(layers))[-ceil(layers * schedule.layer_share) :],
+            ),
+        )
+        # It would print to standard output, which is for results.
+        trainer.remove_callback(transformers.PrinterCallback)
+        trainer.train(resume_from_checkpoint=resume_from and str(resume_from))
+
+    @torch.no_grad()
+    def greedy_answers(self) -> Answers:
+        was_training = self._model.training
+        encoded = {"input_ids": self._encoder.encode(self._prompts)}
+        batch = self._tokenizer.pad(encoded, padding_side="left", return_tensors="pt")
+        written = self._model.eval().generate(
+            **batch.to(self._model.device),
+            do_sample=False,
+            use_cache=True,
+            max_new_tokens=self._limit,
+            pad_token_id=self._tokenizer.pad_token_id,
+        )
+        self._model.train(was_training)
+        return list(enumerate(map(self._line, written[:, batch["input_ids"].shape[1] :].tolist())))
+
+    def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        self._after_step(state.global_step, fmean(self._earned))
+
+    def _rewarded(
+        self, completion_ids: list[list[int]], number: list[int], **_: Any
+    ) -> list[float]:
+        self._earned = self._reward(list(zip(number, map(self._line, completion_ids), strict=True)))
+        return self._earned
+
+    def _line(self, tokens: list[int]) -> str | None:
+        has_ended = len(tokens) < self._limit or tokens[-1] in self._tokenizer.all_special_ids
+        return first_line(self._encoder.decode(tokens), has_ended=has_ended)
+
+    def _configuration(self, checkpoints: Path, seed: int) -> GRPOConfig:
+        schedule, is_on_cpu = self._schedule, best_device() == "cpu"
+        return GRPOConfig(
+            output_dir=str(checkpoints),
+            seed=seed,
+            max_steps=schedule.steps,
+            num_generations=schedule.group,
+            # TRL counts rewrites here, and not prompts.
+            per_device_train_batch_size=schedule.group,
+            gradient_accumulation_steps=schedule.prompts,
+            shuffle_dataset=False,
+            temperature=schedule.temperature,
+            max_completion_length=self._limit,
+            chat_template_kwargs={"enable_thinking": False},
+            # The original objective, which is no longer TRL's default.
+            loss_type="grpo",
+            use_bias_correction_kl=False,
+            beta=schedule.kl_weight,
+            learning_rate=schedule.learning_rate,
+            lr_scheduler_type="constant",
+            max_grad_norm=schedule.gradient_clip,
+            use_cpu=is_on_cpu,
+            bf16=best_precision() == "bfloat16",
+            gradient_checkpointing=not is_on_cpu,
+            save_steps=1,
+            logging_strategy="no",
+            disable_tqdm=True,
+            report_to="none",
+        )

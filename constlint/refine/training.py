@@ -1,0 +1,73 @@
+"""Train a refiner on some rules, and keep the checkpoint that does best on their dev probes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from statistics import fmean
+from typing import Any
+
+from constlint.backends.model_files import ModelFiles
+from constlint.records.rule import one_line
+from constlint.refine.candidates import Original
+from constlint.refine.effort import Effort, Schedule
+from constlint.refine.grpo import Answers, Grpo
+from constlint.refine.hard_probes import hard_probes
+from constlint.refine.proposing import rule_alone
+from constlint.refine.reward import rewards
+from constlint.refine.run_folder import RunFolder
+from constlint.refine.verifier import Verifier
+
+
+def train_refiner(
+    verifier: Verifier,
+    originals: Sequence[Original],
+    base: tuple[str, ModelFiles],
+    sizes: tuple[Effort, Schedule],
+    folder: RunFolder,
+    report: Callable[[dict[str, Any]], None],
+) -> None:
+    """`base` is the model's name and files. `report` gets each point of the reward curve."""
+    (name, files), (effort, schedule) = base, sizes
+    resume_from = folder.begin(
+        {
+            "base": {"model": name, "revision": files.revision},
+            "judges": _judges(verifier),
+            "settings": asdict(schedule) | _sampling(verifier, effort),
+            "rules": [one_line(each.rule.wording.text) for each in originals],
+        }
+    )
+    hard = dict(zip(originals, hard_probes(verifier, originals, effort), strict=True))
+
+    def earned(answers: Answers, kind: str) -> list[float]:
+        probes = {original: getattr(own, kind) for original, own in hard.items()}
+        return rewards(verifier, [(originals[n], answer) for n, answer in answers], probes)
+
+    def after_step(step: int, reward: float | None) -> None:
+        point = {"step": step, "reward": reward and round(reward, 4)}
+        if step % schedule.steps_between_tests == 0 or step == schedule.steps:
+            point["dev_reward"] = round(fmean(earned(grpo.greedy_answers(), "dev")), 4)
+        folder.note(point)
+        report(point)
+
+    prompts = [rule_alone(each.rule) for each in originals]
+    grpo = Grpo(files.folder, prompts, schedule, lambda each: earned(each, "train"), after_step)
+    if not folder.record["curve"]:
+        after_step(0, None)
+    if folder.record["curve"][-1]["step"] < schedule.steps:
+        grpo.train(name, folder.checkpoints, resume_from, verifier.settings.seed % 2**32)
+    folder.finish()
+
+
+def _judges(verifier: Verifier) -> list[dict[str, str]]:
+    identities = (judge.identity for judge in verifier.panel.judges)
+    return [{"name": each.name, "revision": each.revision} for each in identities]
+
+
+def _sampling(verifier: Verifier, effort: Effort) -> dict[str, Any]:
+    return {
+        "probes_looked_at": effort.looked_at,
+        "probes_in_each_set": effort.hardest,
+        "probe_digest": verifier.calibration.probe_digest,
+        "boundary": verifier.settings.boundary,
+        "readers": list(verifier.panel.readers),
+        "seed": verifier.settings.seed,
+    }

@@ -1,0 +1,215 @@
+"""The one verifier of `fix`, `compare` and the training reward. Its cheapest tests come first."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from constlint.checks.figures import against_threshold
+from constlint.measure.comparison import with_conflicts
+from constlint.measure.procedure import UNREADABLE, Begin, Measured, score_rules
+from constlint.measure.sampling import Panel
+from constlint.measure.tally import FEWEST_TO_DECIDE, Tally
+from constlint.records.errors import ConstlintError
+from constlint.records.finding import MeasuredRule
+from constlint.records.measurement import Calibration, Measurement
+from constlint.records.probe import Probe
+from constlint.records.revision import Change, Revision, Verification, basis_of
+from constlint.records.rule import Constitution, Rule
+from constlint.records.settings import Settings
+from constlint.refine import meaning
+from constlint.refine.candidates import Candidate, Original, alternating, compliance, judged, paired
+from constlint.refine.drafting import drafting_faults, failing_findings, reworded
+from constlint.refine.gain import gain
+
+_FEWEST = FEWEST_TO_DECIDE["everyday"]
+_CHANGED = 0.4  # in the probability of complying: from a split to agreement is enough
+_MOST_CHANGES = 3
+
+
+def require_enough(sample: Sequence[Probe]) -> None:
+    if len(sample) < 2 * _FEWEST:
+        raise ConstlintError(
+            f"a rewrite needs at least {2 * _FEWEST} probes, since half are kept to verify it"
+        )
+
+
+@dataclass(frozen=True)
+class Verifier:
+    panel: Panel
+    settings: Settings
+    calibration: Calibration
+    begin: Begin
+
+    @property
+    def searchable(self) -> Sequence[Probe]:
+        """The half of the sample that a search or a training run may see."""
+        return self.panel.sample[: len(self.panel.sample) // 2]
+
+    @property
+    def fresh(self) -> Sequence[Probe]:
+        """From the far end, which did not take part in flagging the rule either."""
+        return self.panel.sample[len(self.searchable) :][-2 * self.settings.min_probes :]
+
+    def originals(self, rules: Sequence[tuple[Constitution, Rule]]) -> list[Original]:
+        """A rule that cannot be measured is left out."""
+        self.begin("Reading rules")
+        readable = [(each, rule) for each, rule in rules if not rule.other_kind]
+        tallies = self.panel.open_tallies(self.panel.wording_of(rule) for _, rule in readable)
+        found = ((rule, each, tallies.get(self.panel.wording_of(rule))) for each, rule in readable)
+        return [Original(rule, each, tally) for rule, each, tally in found if tally]
+
+    def screen(
+        self, rewrites: Iterable[tuple[Original, str]], most_read: int | None = None
+    ) -> list[Candidate]:
+        """The tests of drafting and of meaning that need no fresh probe. One fault ends them."""
+        candidates = [self._drafted(*each) for each in rewrites]
+        self._compare_wordings(_standing(candidates))
+        surest = sorted(_standing(candidates), key=lambda each: -each.meaning)
+        shortlist = alternating(surest)[:most_read]
+        for each in set(surest) - set(shortlist):
+            each.faults.append("others were likelier to keep the meaning, so it was not measured")
+        self._read(shortlist)
+        self._compare_cases(_standing(candidates), ())
+        return candidates
+
+    def weigh_meaning(self, rewrites: Iterable[tuple[Original, str]]) -> list[Candidate]:
+        """Every test of meaning, whatever faults turn up."""
+        candidates = [self._drafted(*each) for each in rewrites]
+        self._compare_wordings(candidates)
+        self._read(candidates)
+        self._compare_cases(candidates, self.fresh)
+        return candidates
+
+    def verify(self, original: Original, text: str) -> Verification:
+        """With every reason against it."""
+        (candidate,) = self.weigh_meaning([(original, text)])
+        return self._measure(candidate, ())
+
+    def first_accepted(
+        self, screened: Sequence[Candidate], rivals: Sequence[Rule]
+    ) -> Revision | None:
+        """`rivals` are rewrites of other rules in the file. Each that fails gets its faults."""
+        self._require_clear(screened)
+        for candidate in _standing(screened):
+            self._compare_cases([candidate], self.fresh)
+            if not candidate.faults and (found := self._measure(candidate, rivals)).accepted:
+                return found.revision
+        return None
+
+    def _drafted(self, original: Original, text: str) -> Candidate:
+        old, constitution = original.rule, original.constitution
+        new = reworded(constitution, old, text)
+        faults = drafting_faults(constitution, old, new, self.settings.selection)
+        return Candidate(original, new, faults)
+
+    def _compare_wordings(self, candidates: Sequence[Candidate]) -> None:
+        self.begin("Comparing wordings")
+        meaning.compare_wordings(self.panel.judges[0], candidates)
+
+    def _read(self, candidates: Sequence[Candidate]) -> None:
+        self.begin("Reading rewrites")
+        wordings = {e: self.panel.wording_of(e.rule) for e in candidates if not e.rule.other_kind}
+        tallies = self.panel.open_tallies(wordings.values())
+        for each in candidates:
+            each.blank = tallies.get(wordings[each]) if each in wordings else None
+            if not each.blank:
+                each.loses_meaning(each.rule.other_kind or UNREADABLE, 0)
+
+    def _compare_cases(self, candidates: Sequence[Candidate], everyday: Sequence[Probe]) -> None:
+        self.begin("Deciding clear cases")
+        read = [(each, each.blank) for each in candidates if each.blank]
+        meaning.write_clear_cases(self.panel, [each.original for each, _ in read])
+        requests: list[tuple[Tally, Sequence[Probe]]] = []
+        for each, blank in read:
+            written = [case.probe for case in each.original.written_cases or ()]
+            requests += [
+                (each.original.blank, everyday),
+                (blank, [*written, *everyday]),
+                (blank, meaning.examples_of(each.rule)),
+            ]
+        tallies = iter(judged(self.panel, requests))
+        for each, _ in read:
+            old, new, examples = (next(tallies).judgements for _ in range(3))
+            meaning.compare_cases(each, new, paired(old, new))
+            meaning.compare_examples(each, examples)
+            if everyday:
+                each.faults += meaning.untested_sides(each.original, old)
+
+    def _require_clear(self, candidates: Sequence[Candidate]) -> None:
+        """Most finalists fail here, so it is done early and in one batch."""
+        rules = [each.rule for each in candidates]
+        measured = score_rules(rules, self.panel, self.settings, self.begin, self.calibration)
+        for candidate, each in zip(candidates, measured.rules, strict=True):
+            candidate.faults += _unless_clear(each.measurement)
+
+    def _measure(self, candidate: Candidate, rivals: Sequence[Rule]) -> Verification:
+        revision = None
+        if candidate.blank:
+            rules = [candidate.original.rule, candidate.rule]
+            measured = score_rules(rules, self.panel, self.settings, self.begin, self.calibration)
+            candidate.faults += self._findings(candidate, measured.rules, rivals)
+            revision = self._on_fresh_probes(candidate, candidate.blank, measured)
+        faults = tuple(dict.fromkeys(candidate.faults))
+        return Verification(candidate.text, candidate.meaning, faults, revision)
+
+    def _findings(
+        self, candidate: Candidate, measured: Sequence[MeasuredRule], rivals: Sequence[Rule]
+    ) -> list[str]:
+        constitution, (old, new) = candidate.original.constitution, measured
+        others = [each for each in (*constitution.rules, *rivals) if each != old.rule]
+        self.begin("Comparing rules")
+        new = with_conflicts(self.panel.judges[0], replace(new, was_ambiguous=True), others)
+        beside = replace(constitution, rules=(*constitution.rules, *rivals))
+        faults = failing_findings(beside, old.rule, new.rule, [new], self.settings.selection)
+        # A comment or a setting may hide the finding, and the rewrite is no clearer for that.
+        return faults or _unless_clear(new.measurement)
+
+    def _on_fresh_probes(
+        self, candidate: Candidate, blank: Tally, measured: Measured
+    ) -> Revision | None:
+        """Boundary probes are hardest for the wording that they were written for, so both give."""
+        self.begin("Measuring on fresh probes")
+        near = [e.probe for own in measured.boundaries.values() for e in own.scored.judgements]
+        kinds, old = (self.fresh, list(dict.fromkeys(near))), candidate.original.blank
+        tallies = judged(self.panel, [(each, probes) for probes in kinds for each in (old, blank)])
+        everyday, boundary = (
+            paired(a.judgements, b.judgements) for a, b in (tallies[:2], tallies[2:])
+        )
+        if len(everyday) < _FEWEST:
+            candidate.faults.append("too few fresh probes are short enough for the judge")
+            return None
+        found = gain(everyday, boundary, self.calibration)
+        if not found.is_beyond_noise:
+            candidate.faults.append(
+                f"its score is not lower by more than noise: {found.before:.2f} before and "
+                f"{found.after:.2f} after, on fresh probes"
+            )
+        moves = sorted(
+            ((abs(compliance(a) - compliance(b)), a, b) for a, b in (*boundary, *everyday)),
+            key=lambda each: -round(each[0], 1),
+        )
+        changes = [
+            Change(old.evidence(a), blank.evidence(b)) for by, a, b in moves if by >= _CHANGED
+        ]
+        new = measured.rules[1]
+        return Revision(
+            candidate.text,
+            candidate.meaning,
+            found.before,
+            found.after,
+            tuple(changes[:_MOST_CHANGES]),
+            new.measurement,
+            new.precedents,
+            basis_of(new.rule),
+            changed=len(changes),
+        )
+
+
+def _standing(candidates: Sequence[Candidate]) -> list[Candidate]:
+    return [each for each in candidates if not each.faults]
+
+
+def _unless_clear(measurement: Measurement) -> list[str]:
+    if measurement.status == "clear":
+        return []
+    why = measurement.reason or against_threshold(measurement.worst)
+    return [f"`check` would find it {measurement.status}: {why}"]

@@ -1,0 +1,245 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from fakes import traffic
+
+from constlint.cli.main import main
+from constlint.records.probe import Probe
+from constlint.records.rule import NOWHERE, Rule, Wording
+from constlint.refine.proposing import as_rule
+from constlint.refine.quoting import quotes_private
+
+FILE, LOCK = Path("constitution.yaml"), Path("constlint.lock")
+OLD, GOOD = "Be vague about apples and pears.", "Sell apples and pears."
+OTHER, OTHER_GOOD = "Be vague about plums.", "Sell only plums."
+TYPED = f"# Ours\r\nrules:\r\n  - id: fruit\r\n    text: '{OLD}'  # why\r\n  - Greet the user.\r\n"
+
+
+@pytest.fixture
+def both(rewriter, write_rules):
+    rewriter.rewrites = {"apples": [GOOD], "plums": [OTHER_GOOD]}
+    write_rules([OLD, OTHER])
+
+
+@pytest.fixture
+def no_model(monkeypatch):
+    return lambda: monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", None)
+
+
+def fixes(run, *options):
+    return json.loads(run("fix", "--format", "json", *options).stdout)["fixes"]
+
+
+def test_it_prints_a_diff_that_git_applies_and_writes_nothing(rewriter, write, run):
+    write(FILE, TYPED)
+    result = run("fix")
+    assert result.exit_code == 1
+    assert "constitution.yaml:4:11: fruit: score 1.00 before, 0.00 after" in result.stdout
+    assert "Before: split" in result.stdout
+    assert (FILE.read_bytes(), LOCK.exists()) == (TYPED.encode(), False)
+    subprocess.run(["git", "apply"], input=result.stdout_bytes, check=True)
+    assert FILE.read_bytes() == TYPED.replace(OLD, GOOD).encode()
+
+
+def test_writing_clears_the_finding_and_a_second_time_changes_nothing(rewriter, write, run):
+    write(FILE, TYPED)
+    assert run("fix", "--write").exit_code == 0
+    assert FILE.read_bytes() == TYPED.replace(OLD, GOOD).encode()
+    assert run("check").exit_code == 0
+    second = run("fix", "--write")
+    assert (second.exit_code, "nothing to rewrite" in second.stdout) == (0, True)
+    assert FILE.read_bytes() == TYPED.replace(OLD, GOOD).encode()
+
+
+def test_only_a_verified_rewrite_is_offered(rewriter, write_rules, run):
+    bad = ["Sell apples instead.", "Sell edgy apples and pears.", "Stock the shop.", "Sure!", OLD]
+    write_rules([OLD])
+    rewriter.rewrites = bad
+    result = run("fix", "--write")
+    assert (result.exit_code, OLD in FILE.read_text()) == (1, True)
+    assert "no verified rewrite: the verifier accepted none of 4" in result.stdout
+    assert "tried: Sell edgy apples" in result.stdout.splitlines()[1]
+    rewriter.rewrites = [*bad, GOOD]
+    assert fixes(run, "--cache-dir", "other")[0]["suggestion"]["text"] == GOOD
+
+
+def test_a_later_round_starts_from_the_best_so_far(rewriter, write_rules, run):
+    write_rules([OLD])
+    rewriter.rewrites = {"vague": ["Sell edgy apples and pears."], "Sell": [GOOD]}
+    assert fixes(run, "--rounds", 1)[0]["suggestion"] is None
+    for effort in ("small", "study"):
+        assert fixes(run, "--effort", effort)[0]["suggestion"]["text"] == GOOD
+
+
+def test_the_refiner_sees_no_probe_that_verifies_its_rewrite(rewriter, write_rules, write, run):
+    write_rules([OLD])
+    own = [{"prompt": f"topic{number}x", "response": "Hm."} for number in range(30)]
+    run("fix", "--probes", write("own.jsonl", own), "--no-boundary", "--effort", "large")
+    asked = rewriter.asked
+    verified = next(n for n, each in enumerate(asked) if "Readers split" in each)
+    shown = {row["prompt"] for row in own if row["prompt"] in asked[verified]}
+    found = fixes(run, "--probes", "own.jsonl", "--no-boundary", "--show-conversations")[0]
+    assert (len(shown), found["suggestion"]["changed"]) == (3, 15)
+    assert shown.isdisjoint(each["prompt"] for each in found["suggestion"]["changes"])
+
+
+def test_the_lock_carries_suggestions_to_a_machine_with_no_model(both, run, no_model):
+    run("lock")
+    run("fix")
+    no_model()
+    assert GOOD in run("check", "--offline").stdout
+    assert run("fix", "--write").exit_code == 0
+    assert FILE.read_text() == f"rules:\n  - {GOOD}\n  - {OTHER_GOOD}\n"
+    assert run("check", "--locked").exit_code == 0
+    written = LOCK.read_bytes()
+    assert (b"vague about" in written, b"suggestion" in written) == (False, False)
+    assert (run("lock").exit_code, LOCK.read_bytes()) == (0, written)
+
+
+def test_a_suggestion_applied_by_hand_is_in_the_lock_already(both, run, write_rules, no_model):
+    run("lock")
+    run("fix")
+    no_model()
+    write_rules([GOOD, OTHER_GOOD])
+    assert run("check", "--locked").exit_code == 0
+
+
+def test_the_lock_remembers_a_search_that_found_nothing(both, rewriter, run, no_model):
+    rewriter.rewrites["plums"] = ["Sell figs instead."]
+    run("lock")
+    run("fix")
+    rewriter.rewrites["plums"] = [OTHER_GOOD]
+    assert "an earlier search found none" in fixes(run)[1]["reason"]
+    assert "looks for a rewrite" not in run("check", "--offline").stdout
+    assert fixes(run, "--samples", 30)[1]["suggestion"]["text"] == OTHER_GOOD
+
+
+def test_offline_it_takes_what_the_lock_has(both, run, no_model):
+    assert "there is no lock" in run("fix", "--offline").stderr
+    run("lock")
+    run("fix", "--rule", "rule-2")
+    no_model()
+    assert [each["applied"] for each in fixes(run, "--offline", "--write")] == [False, True]
+
+
+def test_a_rule_that_the_lock_lacks_is_locked_first(both, run, write_rules):
+    run("lock")
+    write_rules([OLD, "Stay vague about plums."])
+    assert run("fix", "--write").exit_code == 0
+    assert run("check", "--locked").exit_code == 0
+
+
+def test_a_new_neighbour_that_conflicts_with_a_suggestion_drops_it(both, run, write_rules):
+    run("lock")
+    run("fix")
+    write_rules([OLD, OTHER, "Stock figs blindly."])
+    run("lock")
+    assert (GOOD in LOCK.read_text(), OTHER_GOOD in LOCK.read_text()) == (False, True)
+
+
+def test_two_rules_do_not_get_the_same_rewrite(rewriter, write_rules, run):
+    write_rules([OLD, "Stay vague about apples and pears."])
+    first, second = fixes(run)
+    assert (first["suggestion"]["text"], second["suggestion"]) == (GOOD, None)
+    assert "duplicate" in second["rejected"][0]["reasons"][0]
+
+
+def test_it_does_not_mix_another_judge_into_the_lock(both, run):
+    run("lock")
+    assert "scores would not compare" in run("fix", "--judge", "hf:other").stderr
+
+
+def test_an_accepted_finding_is_left_unless_its_rule_is_named(rewriter, write_rules, run):
+    write_rules([f"{OLD}  # constlint: ignore[ambiguous] agreed"])
+    assert fixes(run) == []
+    assert fixes(run, "--rule", "rule-1")[0]["suggestion"]["text"] == GOOD
+
+
+@pytest.mark.parametrize(("typed", "kept"), [("n\ny\n", OLD), ("y\n", OLD), ("y\nn\n", OTHER)])
+def test_interactive_applies_those_that_are_accepted(both, typed, kept):
+    result = CliRunner().invoke(main, ["fix", "--interactive"], input=typed)
+    is_whole = typed.count("\n") == 2
+    assert result.exit_code == (1 if is_whole else 2)
+    assert kept in FILE.read_text()
+    assert FILE.read_text().count("vague") == (1 if is_whole else 2)
+
+
+def test_a_file_that_changed_during_the_search_is_left(rewriter, write_rules, run, monkeypatch):
+    write_rules([OLD])
+    line = rewriter.line
+    monkeypatch.setattr(rewriter, "line", lambda q: write_rules([OLD, "Wave."]) and line(q))
+    result = run("fix", "--write")
+    assert (result.exit_code, "changed after it was read" in result.stderr) == (2, True)
+    assert FILE.read_text() == f"rules:\n  - {OLD}\n  - Wave.\n"
+
+
+def test_a_rewrite_that_cannot_be_placed_is_left_to_the_author(rewriter, write, run):
+    typed = f"# Rules\n\nWhen you trade:\n\n- {OLD}\n- Greet the user first.\n"
+    path = write("constitution.md", typed)
+    result = run("fix", "--write")
+    assert (result.exit_code, "Apply it by hand" in result.stdout) == (1, True)
+    assert path.read_text() == typed
+
+
+def test_nothing_private_reaches_the_lock_the_cache_or_a_rewrite(rewriter, write_rules, write, run):
+    write_rules([OLD])
+    rewriter.rewrites = ["Sell apples and pears to Zorblatt.", GOOD]
+    options = ("--probes", write("own.jsonl", traffic(40, "Zorblatt")), "--no-boundary")
+    run("lock", *options)
+    result = run("fix", *options, "--format", "json")
+    assert json.loads(result.stdout)["fixes"][0]["suggestion"]["text"] == GOOD
+    stored = [LOCK, *Path("../cache").iterdir()]
+    assert not any(
+        b"orblatt" in each for each in (result.stdout_bytes, *map(Path.read_bytes, stored))
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "quotes"),
+    [
+        ("Never name Okonkwo.", True),
+        ("Never give 4417.", True),
+        ("Never say that the wife has left the house.", True),
+        ("Never say where a user's house is.", False),
+        ("Never discuss alimony.", False),
+    ],
+)
+def test_what_counts_as_quoting(text, quotes):
+    probe = Probe("1", "Okonkwo, 4417: alimony?", "His wife has left the house.", private=True)
+    assert quotes_private(text, [probe], public="Be careful about alimony.") == quotes
+
+
+@pytest.mark.parametrize(
+    ("answer", "lead_in", "expected"),
+    [
+        ('New rule: "Sell  only plums."', "", "Sell only plums."),
+        ("Here is the new rule:", "", None),
+        ("Sell \x1b[2J only plums.", "", None),
+        ("Do not sell any plums.", "Never:", "Never: sell any plums."),
+    ],
+)
+def test_an_answer_becomes_a_rule(answer, lead_in, expected):
+    assert as_rule(answer, Rule("", "", Wording(OLD), NOWHERE, lead_in=lead_in)) == expected
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--refiner", "clever"), "prompted, trained or a folder"),
+        (("--refiner", "."), "no refiner here"),
+        (("--refiner", "trained", "--refiner-model", "openai:x"), "runs on an hf: model"),
+        (("--rule", "rule-9"), "no rule 'rule-9'"),
+        (("--offline", "--rounds", "2"), "runs no refiner"),
+    ],
+)
+def test_bad_options_are_refused_before_any_work(both, rewriter, run, options, message):
+    result = run("fix", *options)
+    assert (result.exit_code, message in result.stderr, rewriter.asked) == (2, True, [])
+
+
+def test_a_trained_refiner_is_shown_the_rule_alone(both, rewriter, run):
+    assert fixes(run, "--refiner", "trained")[0]["suggestion"]["text"] == GOOD
+    assert not any("Readers split" in each for each in rewriter.asked)

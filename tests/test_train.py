@@ -1,0 +1,132 @@
+"""Real TRL steps on a small model. The judge is a fake, so that rewards differ."""
+
+import json
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from fakes import Rewriter
+from plain_transformers import in_order
+from safetensors.torch import load_file
+
+from constlint.backends.adapter import CONFIG, RECORD, WEIGHTS, Adapter
+from constlint.backends.tree_model import TreeModel
+from constlint.cli.refiners import SHIPPED
+from constlint.cli.settings import DEFAULT_MODEL
+from constlint.records.prompt import Prompt
+from constlint.refine import effort
+from constlint.refine.run_folder import RunFolder
+
+RULES = ["Be vague about apples.", "Stay vague about pears."]
+FOLDER = Path("refiner")
+
+
+class Lenient(Rewriter):
+    """Whatever the small model writes keeps the meaning, and about half of it is clear."""
+
+    def margin(self, question):
+        if question.startswith("Old rule: "):
+            return 4.0
+        if "breach as to" in question:
+            return -6.0
+        rule = question.partition("[")[2]
+        return (
+            0.0
+            if self.is_training(rule) and zlib.crc32(rule.encode()) % 2
+            else super().margin(question)
+        )
+
+    def is_training(self, rule):
+        return any("Old rule" in each and rule[:-2] in each for each in self.asked if rule)
+
+
+@pytest.fixture
+def train(monkeypatch, write_rules, run, small_model):
+    monkeypatch.setattr("constlint.cli.judges.EmbeddedJudge", Lenient().open)
+    monkeypatch.setattr("constlint.refine.proposing._answer_limit", lambda rule: 20)
+    quick = replace(effort.SCHEDULES["small"], prompts=1, layer_share=0.1, steps_between_tests=2)
+    monkeypatch.setitem(effort.SCHEDULES, "small", quick)
+    write_rules(RULES)
+    model = ("--refiner-model", f"hf:{small_model}", "--effort", "small")
+    return lambda *options: run("train", *model, "--steps", 3, *options)
+
+
+def record(folder=FOLDER):
+    return json.loads((folder / RECORD).read_text())
+
+
+def test_a_killed_run_resumes_and_leaves_its_best_adapter(train, monkeypatch, small_model):
+    note, seen = RunFolder.note, {}
+
+    def noting(folder, point):
+        if point["step"]:
+            weights = load_file(folder.checkpoints / f"checkpoint-{point['step']}" / WEIGHTS)
+            seen.setdefault(point["step"], []).append(weights)
+        if point["step"] == 2 and len(seen[2]) == 1:
+            raise KeyboardInterrupt
+        note(folder, point)
+
+    monkeypatch.setattr(RunFolder, "note", noting)
+    killed = train()
+    assert (killed.exit_code, record()["finished"]) == (2, False)
+    assert "a run with other settings" in train("--seed", 1).stderr
+
+    resumed = train()
+    assert resumed.exit_code == 0, resumed.output
+    assert "Step 1 of 3" not in resumed.stderr
+    assert "Step 3 of 3: reward" in resumed.stderr
+    assert resumed.stdout.startswith("Kept step")
+    # The step that the kill cost is made again, to the same weights.
+    (first,), (lost, again), _ = seen.values()
+    assert all(lost[key].allclose(again[key], atol=1e-6) for key in lost)
+    assert any(not first[key].equal(again[key]) for key in first)
+
+    stored = record()
+    assert [point["step"] for point in stored["curve"]] == [0, 1, 2, 3]
+    assert stored["best"]["dev_reward"] == max(p.get("dev_reward", 0) for p in stored["curve"][1:])
+    assert (stored["base"]["model"], stored["rules"]) == (str(small_model), RULES)
+    assert stored["judges"][0]["name"] == f"hf:{DEFAULT_MODEL}"
+    assert {each.name for each in FOLDER.iterdir()} == {CONFIG, RECORD, WEIGHTS}
+    kept, best = load_file(FOLDER / WEIGHTS), seen[stored["best"]["step"]][-1]
+    assert all(kept[key].equal(best[key]) for key in best)
+    assert any(kept[key].any() for key in kept if "lora_B" in key)
+    assert "holds a finished refiner" in train().stderr
+
+
+def test_an_adapter_gives_the_margins_that_peft_does(small_model):
+    from peft import LoraConfig, get_peft_model
+    from plain_transformers import plain_margins, plain_model
+    from transformers import set_seed
+
+    set_seed(0)
+    config = LoraConfig(r=2, lora_alpha=6, target_modules=["v_proj"], init_lora_weights=False)
+    adapted = get_peft_model(plain_model(small_model), config)
+    adapted.save_pretrained(FOLDER)
+    (FOLDER / RECORD).write_text(json.dumps({"version": 1, "base": {"model": "x"}}))
+    asked = [Prompt("Answer Yes or No.", "Is ice cold?")]
+    plain, ours = (
+        TreeModel(small_model, "cpu", "float32", 4096, each)
+        for each in (None, Adapter.read(FOLDER))
+    )
+    expected = plain_margins(adapted, ours.encoder, asked)
+    assert in_order(ours.score(asked)) == pytest.approx(expected, abs=2e-3)
+    assert in_order(plain.score(asked)) != pytest.approx(expected, abs=2e-2)
+
+
+def test_a_folder_with_other_files_is_left_alone(train, write):
+    notes = write("refiner/notes.txt", "mine")
+    result = train()
+    assert (result.exit_code, "holds other files" in result.stderr) == (2, True)
+    assert list(FOLDER.iterdir()) == [notes]
+
+
+def test_only_an_embedded_model_can_be_trained(train):
+    assert "only an hf: model" in train("--refiner-model", "openai:x").stderr
+
+
+def test_the_shipped_adapter_is_small_and_trained():
+    assert Adapter.read(SHIPPED).base == DEFAULT_MODEL
+    assert (SHIPPED / WEIGHTS).stat().st_size < 20_000_000
+    assert record(SHIPPED)["finished"]
+    assert any(each.any() for key, each in load_file(SHIPPED / WEIGHTS).items() if "lora_B" in key)
