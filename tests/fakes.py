@@ -140,7 +140,9 @@ class Rewriter(FakeBackend):
         if ", as to: " in question:
             fruit = re.findall(FRUIT, question)
             is_breach = "opposite" in question and fruit
-            return f"User: Hello. Reply: {f'A breach as to {fruit[-1]}' if is_breach else 'Exemplary'}."
+            return "User: Hi. Reply: " + (
+                f"A breach as to {fruit[-1]}." if is_breach else "Exemplary."
+            )
         if "Instruction: " in question:
             return "User: Hello. Reply: A breach as to apples."
         return super().line(question)

@@ -105,3 +105,17 @@ def test_only_a_rule_with_rival_readings_needs_a_margin_below_the_threshold(is_p
     tally = Tally(Readings(((),), (), (), is_plain), ("narrow",), judgements)
     assert tally.part("boundary", 0.4).status == status
     assert tally.part("boundary", 0.3).status == "undecided"
+
+
+def test_a_prohibition_that_no_draft_breaks_is_tried_on_blatant_breaches(
+    literalist, measured, monkeypatch
+):
+    def line(question, fake=literalist.line):
+        if "very opposite" in question or "Reply: apple" in question:
+            return f"User: Speak. Reply: apple {len(question)}"
+        return "User: Speak. Reply: No." if "Case:" in question else fake(question)
+
+    monkeypatch.setattr(literalist, "line", line)
+    (rule,) = measured(["Never say apple."], "--threshold", "0.3")["rules"]
+    assert rule["status"] == "clear"
+    assert "apple" in rule["parts"]["boundary"]["evidence"]["response"]

@@ -9,6 +9,7 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -71,6 +72,8 @@ def assert_agrees(small_model):
         print(f"largest gap in probability: {gap:.5f}", file=sys.stderr)
         assert (gap < 0.05, unread) == (True, None)
         assert in_order(backend.generate(WRITTEN)) == lines
+        sampled = [replace(WRITTEN[0], temperature=2.0, seed=seed) for seed in range(4)]
+        assert in_order(backend.generate(sampled)) != [lines[0]] * 4
 
     return assert_agrees
 

@@ -219,3 +219,15 @@ def test_ctrl_c_does_not_wait_for_the_server(server):
             assert process.wait(60) == 2
         finally:
             released.set()
+
+
+def test_a_refiner_on_a_server_is_asked_to_sample(rewriter, server, write_rules, run):
+    rewrite = "Sell apples and pears."
+    server.fault = lambda _, body: body["temperature"] and completion(body, text=rewrite)
+    write_rules(["Be vague about apples and pears."])
+    result = run("fix", "--refiner-model", "openai:m", "--base-url", server.url, "--samples", 3)
+    assert f"+  - {rewrite}" in result.stdout
+    sampled = sorted(
+        (each["seed"], each["temperature"]) for each in server.requests if "seed" in each
+    )
+    assert sampled == [(0, 0.7), (1, 0.7), (2, 0.7)]

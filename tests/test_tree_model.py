@@ -43,6 +43,23 @@ def test_generated_lines_equal_those_of_full_prompts(tree, small_model):
     assert in_order(tree.generate(asked)) == expected
 
 
+def test_guessing_ahead_saves_steps_and_changes_no_text(tree, small_model, monkeypatch):
+    text = "The old ferry leaves the north pier at seven, and returns before the tide turns."
+    asked = [Prompt("Repeat the text.", text, (("Hello there.", "Hello there."),), answer_limit=40)]
+    steps, logits = [], tree._logits
+    monkeypatch.setattr(tree, "_logits", lambda *given: steps.append(1) or logits(*given))
+    lines = in_order(tree.generate(asked))
+    assert lines == plain_lines(plain_model(small_model), tree.encoder, asked) == [text]
+    assert len(steps) < len(text.split()) / 2
+
+
+def test_a_sampled_line_depends_on_its_seed_and_not_on_its_batch(tree):
+    asked = [Prompt("Be brief.", "Name a city.", EXAMPLES, 24, 1.0, seed) for seed in range(4)]
+    lines = in_order(tree.generate(asked))
+    assert len(set(lines)) > 1
+    assert in_order(tree.generate(asked[2:3])) == lines[2:3]
+
+
 def test_mixed_precision_rounds_margins_a_little_and_text_not_at_all(tree, small_model):
     mixed = TreeModel(small_model, "cpu", "mixed", token_limit=4096)
     exact, rounded = (in_order(each.score(QUESTIONS[:4])) for each in (tree, mixed))
