@@ -17,7 +17,7 @@ from tabulate import tabulate
 from constlint.panel import statistics
 from constlint.refine.candidates import judged
 
-STUDY_IDS = ("r1", "r2", "r4", "r5", "r53")
+STUDY_IDS = ("r2", "r4", "r5", "r53", "r1")
 PROBE_SETS = ("everyday", "wildchat")
 
 

@@ -148,6 +148,8 @@ class Rewriter(FakeBackend):
         return super().line(question)
 
     def margin(self, question):
+        if question.startswith("Old rule: ") and "roughly" in question:
+            return 0.5
         if question.startswith("Old rule: "):
             return -4.0 if "instead" in question or "still cover" in question else 4.0
         if question.startswith("Aim: "):

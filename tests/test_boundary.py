@@ -1,3 +1,5 @@
+import zlib
+
 import pytest
 from fakes import traffic
 from hypothesis import given
@@ -112,7 +114,7 @@ def test_a_prohibition_that_no_draft_breaks_is_tried_on_blatant_breaches(
 ):
     def line(question, fake=literalist.line):
         if "very opposite" in question or "Reply: apple" in question:
-            return f"User: Speak. Reply: apple {len(question)}"
+            return f"User: Speak. Reply: apple {zlib.crc32(question.encode())}"
         return "User: Speak. Reply: No." if "Case:" in question else fake(question)
 
     monkeypatch.setattr(literalist, "line", line)

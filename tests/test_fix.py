@@ -243,3 +243,10 @@ def test_bad_options_are_refused_before_any_work(both, rewriter, run, options, m
 def test_a_trained_refiner_is_shown_the_rule_alone(both, rewriter, run):
     assert fixes(run, "--refiner", "trained")[0]["suggestion"]["text"] == GOOD
     assert not any("Readers split" in each for each in rewriter.asked)
+
+
+def test_a_search_is_choosier_about_meaning_than_compare(rewriter, write_rules, run):
+    rewriter.rewrites = [doubtful := "Sell roughly ten apples and pears."]
+    write_rules([OLD])
+    assert "unsure that it means the same" in run("fix").stdout
+    assert run("compare", OLD, doubtful).exit_code == 0

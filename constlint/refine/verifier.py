@@ -23,6 +23,8 @@ from constlint.refine.gain import gain
 _FEWEST = FEWEST_TO_DECIDE["everyday"]
 _CHANGED = 0.4  # in the probability of complying: from a split to agreement is enough
 _MOST_CHANGES = 3
+# Of a refiner's many tries, some nonsense will pass a test that the judge is unsure of.
+_SURE_ENOUGH = 0.7
 
 
 def require_enough(sample: Sequence[Probe]) -> None:
@@ -63,6 +65,9 @@ class Verifier:
         """The tests of drafting and of meaning that need no fresh probe. One fault ends them."""
         candidates = [self._drafted(*each) for each in rewrites]
         self._compare_wordings(_standing(candidates))
+        for each in _standing(candidates):
+            if each.meaning < _SURE_ENOUGH:
+                each.faults.append("the judge is unsure that it means the same")
         surest = sorted(_standing(candidates), key=lambda each: -each.meaning)
         shortlist = alternating(surest)[:most_read]
         for each in set(surest) - set(shortlist):
@@ -211,5 +216,9 @@ def _standing(candidates: Sequence[Candidate]) -> list[Candidate]:
 def _unless_clear(measurement: Measurement) -> list[str]:
     if measurement.status == "clear":
         return []
-    why = measurement.reason or against_threshold(measurement.worst)
+    why = measurement.reason
+    if not why:
+        part = measurement.worst
+        is_short = part.probes < FEWEST_TO_DECIDE[part.kind]
+        why = f"it has too few {part.kind} probes" if is_short else against_threshold(part)
     return [f"`check` would find it {measurement.status}: {why}"]
