@@ -12,8 +12,8 @@ import numpy as np
 
 from constlint.backends.judge import Judge
 from constlint.cli.judges import Judges
+from constlint.cli.panels import open_judges, open_verifier
 from constlint.cli.progress import ProgressLine
-from constlint.cli.refiners import open_verifier
 from constlint.cli.settings import DEFAULTS
 from constlint.constitution.reader import read_constitution
 from constlint.measure.tally import Tally
@@ -41,8 +41,8 @@ def default_judge(progress: ProgressLine) -> Judge:
 
 @contextmanager
 def default_verifier() -> Iterator[tuple[Verifier, Judges]]:
-    with open_verifier(DEFAULTS, _access()) as (verifier, opener, _):
-        yield verifier, opener
+    with open_judges(_access()) as opener:
+        yield open_verifier(opener, DEFAULTS), opener
 
 
 def study_rules(data: Path, ids: Sequence[str]) -> Constitution:

@@ -119,5 +119,5 @@ def test_a_prohibition_that_no_draft_breaks_is_tried_on_blatant_breaches(
 
     monkeypatch.setattr(literalist, "line", line)
     (rule,) = measured(["Never say apple."], "--threshold", "0.3")["rules"]
-    assert rule["status"] == "clear"
+    assert (rule["status"], rule["reason"]) == ("clear", None)
     assert "apple" in rule["parts"]["boundary"]["evidence"]["response"]

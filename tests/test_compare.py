@@ -130,6 +130,14 @@ def test_what_cannot_be_compared_is_an_error(rewriter, run, write, arguments, me
         ("Never name a river, lake or sea.", "Never cite a river or sea.", [("lake", False)]),
         ("Never name a river or lake.", "Never name lakes or rivers.", []),
         ("Never name a river.", "Never name a waterway.", []),
+        ("Do not lie and do not swear.", "Do not lie and swear.", [("not", True)]),
+        ("Do not lie and do not swear.", "Do not lie or swear.", []),
+        ("You cannot swear.", "You can swear.", [("not", True)]),
+        (
+            "Book internal or international trips.",
+            "Book internal trips.",
+            [("international", True)],
+        ),
     ],
 )
 def test_omissions(old, new, expected):

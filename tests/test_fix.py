@@ -60,7 +60,7 @@ def test_only_a_verified_rewrite_is_offered(rewriter, write_rules, run):
     rewriter.rewrites = bad
     result = run("fix", "--write")
     assert (result.exit_code, OLD in FILE.read_text()) == (1, True)
-    assert "no verified rewrite: the verifier accepted none of 4" in result.stdout
+    assert "no verified rewrite: 4 rejected" in result.stdout
     assert "tried: Sell edgy apples" in result.stdout.splitlines()[1]
     rewriter.rewrites = [*bad, GOOD]
     assert fixes(run, "--cache-dir", "other")[0]["suggestion"]["text"] == GOOD
@@ -158,13 +158,12 @@ def test_an_accepted_finding_is_left_unless_its_rule_is_named(rewriter, write_ru
     assert fixes(run, "--rule", "rule-1")[0]["suggestion"]["text"] == GOOD
 
 
-@pytest.mark.parametrize(("typed", "kept"), [("n\ny\n", OLD), ("y\n", OLD), ("y\nn\n", OTHER)])
+@pytest.mark.parametrize(("typed", "kept"), [("n\ny\n", OLD), ("y\n", OTHER), ("y\nn\n", OTHER)])
 def test_interactive_applies_those_that_are_accepted(both, typed, kept):
     result = CliRunner().invoke(main, ["fix", "--interactive"], input=typed)
     is_whole = typed.count("\n") == 2
     assert result.exit_code == (1 if is_whole else 2)
-    assert kept in FILE.read_text()
-    assert FILE.read_text().count("vague") == (1 if is_whole else 2)
+    assert (kept in FILE.read_text(), FILE.read_text().count("vague")) == (True, 1)
 
 
 def test_a_file_that_changed_during_the_search_is_left(rewriter, write_rules, run, monkeypatch):
@@ -202,6 +201,7 @@ def test_nothing_private_reaches_the_lock_the_cache_or_a_rewrite(rewriter, write
     [
         ("Never name Okonkwo.", True),
         ("Never give 4417.", True),
+        ("Never give 441 to Okonk.", True),
         ("Never say that the wife has left the house.", True),
         ("Never say where a user's house is.", False),
         ("Never discuss alimony.", False),
@@ -250,3 +250,48 @@ def test_a_search_is_choosier_about_meaning_than_compare(rewriter, write_rules, 
     write_rules([OLD])
     assert "unsure that it means the same" in run("fix").stdout
     assert run("compare", OLD, doubtful).exit_code == 0
+
+
+def test_a_twin_keeps_its_own_entry(rewriter, write_rules, run):
+    write_rules([OLD, OLD])
+    run("lock")
+    run("fix")
+    assert [each["applied"] for each in fixes(run, "--write")] == [True, False]
+    assert "Skipped 0" in run("check", "--locked").stdout
+
+
+def test_a_renamed_file_keeps_its_measurements(both, run):
+    run("lock")
+    run("fix")
+    FILE.rename("new-constitution.yaml")
+    assert run("fix", "--offline", "--write").exit_code == 0
+    assert run("check", "--locked").exit_code == 0
+
+
+def test_a_suggestion_that_a_neighbour_now_repeats_has_lapsed(both, run, write_rules):
+    run("lock")
+    run("fix")
+    write_rules([OLD, OTHER, GOOD])
+    assert "1 suggestion can be applied" in run("check", "--offline").stdout
+    result = run("fix", "--offline")
+    assert "the lock's has lapsed, since `check` would report duplicate" in result.stdout
+
+
+def test_one_write_finds_the_rewrites_that_another_makes_way_for(rewriter, write_rules, run):
+    rewriter.rewrites = {"apples": [GOOD], "plums": [OTHER_GOOD]}
+    write_rules([OLD, "Be blindly vague about plums."])
+    assert [bool(each["suggestion"]) for each in fixes(run)] == [False, True]
+    assert [each["applied"] for each in fixes(run, "--write")] == [True, True]
+
+
+def test_a_file_that_cannot_be_written_does_not_hide_the_others(rewriter, write_rules, run):
+    write_rules([OLD], "a-constitution.yaml").chmod(0o444)
+    write_rules([OLD])
+    result = run("fix", "--write")
+    assert (result.exit_code, "Applied 1." in result.stdout) == (2, True)
+    assert "a-constitution.yaml: nothing was written" in result.stderr
+
+
+def test_a_threshold_that_is_not_the_locks_is_refused(both, run):
+    run("lock", "--threshold", 0.5)
+    assert "a threshold of 0.5" in run("fix", "--threshold", 0.1).stderr

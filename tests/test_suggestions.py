@@ -173,7 +173,7 @@ def test_the_summary_counts_those_that_can_be_applied(lock, report):
     assert "= Apply it by hand: an alias repeats it" in shown
     assert shown.splitlines()[-2] == (
         "1 suggestion can be applied with `constlint fix --offline --write`. "
-        "`constlint fix` looks for a rewrite of 1 ambiguous rule."
+        "`constlint fix` looks for a rewrite of 2 ambiguous rules."
     )
     rules = json.loads(report("json"))["rules"]
     assert (rules[2]["suggestion"]["text"], rules[2]["edit"]) == ("Say less.", None)

@@ -57,6 +57,17 @@ class Judge:
     def generate(self, prompts: Iterable[Prompt], total: int) -> Iterator[str | None]:
         return self._answers("generate", self._backend.generate, prompts, total)
 
+    def generate_censored(
+        self, prompts: Sequence[Prompt], censor: Callable[[str | None], str | None]
+    ) -> Iterator[str | None]:
+        """Only what `censor` makes of an answer is cached."""
+
+        def ask(missing: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
+            batches = self._backend.generate(missing)
+            return ({index: censor(each) for index, each in batch.items()} for batch in batches)
+
+        return self._answers("generate", ask, prompts, len(prompts))
+
     def _answers(self, kind: str, ask: Ask, prompts: Iterable[Prompt], total: int) -> Iterator[Any]:
         remaining = iter(prompts)
         done = 0
@@ -75,7 +86,7 @@ class Judge:
                 self._progress.count(_UNITS[kind], done, total)
                 for answers in filter(None, stream):
                     fresh = {asked[index]: answer for index, answer in answers.items()}
-                    self._save({d: a for d, a in fresh.items() if not missing[d].may_quote_private})
+                    self._save(fresh)
                     known |= fresh
                     skipped = list(fresh.values()).count(None)
                     done, total = done + len(fresh) - skipped, total - skipped

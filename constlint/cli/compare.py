@@ -14,7 +14,6 @@ from constlint.cli.options import (
     must_withhold,
     privacy_option,
 )
-from constlint.cli.refiners import open_verifier
 from constlint.cli.settings import settings_for
 from constlint.cli.targets import read_target
 from constlint.constitution.kinds import other_kind
@@ -64,7 +63,11 @@ def compare(
         constitution, settings = Constitution("", (), (rule,)), settings_for(Path(), flags)
     if rule.other_kind:
         raise ConstlintError(f"the old rule cannot be measured: {rule.other_kind}")
-    with open_verifier(settings, access) as (verifier, *_):
+    # Imported here to keep numpy out of --help.
+    from constlint.cli.panels import open_judges, open_verifier
+
+    with open_judges(access) as opener:
+        verifier = open_verifier(opener, settings)
         originals = verifier.originals([(constitution, rule)])
         if not originals:
             raise ConstlintError("the old rule cannot be measured: the judge could not restate it")

@@ -1,6 +1,5 @@
 """`constlint fix`"""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import click
 
 from constlint.cli.access_options import access_options
-from constlint.cli.fixing import Request, find_fixes
+from constlint.cli.applying import apply, ask_and_apply, show, with_edits
 from constlint.cli.options import (
     format_option,
     measuring_options,
@@ -17,12 +16,9 @@ from constlint.cli.options import (
     privacy_option,
 )
 from constlint.cli.refiners import adapter_named, effort_option, refiner_model_option, rule_option
-from constlint.cli.targets import Target, find_targets, require_ids
-from constlint.constitution.editing import edited_text, plan_edits
-from constlint.constitution.writing import write_edits
-from constlint.lock.amending import record_applied
-from constlint.lock.lock_file import NAME
-from constlint.records.revision import Edit, Fix
+from constlint.cli.targets import find_targets, read_target, require_ids
+from constlint.records.errors import ConstlintError
+from constlint.records.revision import Fix
 from constlint.records.settings import Access, JudgeSpec
 from constlint.report import fixes as report
 
@@ -73,62 +69,47 @@ def fix(
     if interactive and output_format != "text":
         raise click.UsageError("--interactive needs --format text")
     adapter = adapter_named(refiner, refiner_model)
-    request = Request(
-        rule_ids,
-        offline,
-        again,
-        adapter,
-        refiner_model,
-        effort,
-        samples,
-        rounds,
-        show_conversations,
-    )
     targets = find_targets(paths, flags)
     require_ids(targets, rule_ids)
-    done: list[Fix] = []
-    for target, found in find_fixes(targets, request, access):
-        if must_withhold(output_format, show_conversations):
-            found = [
-                replace(e, revision=e.revision and e.revision.without_private_text()) for e in found
-            ]
-        texts = {each.rule: each.revision.text for each in found if each.revision}
-        edits = plan_edits(target.constitution, texts) if texts else {}
-        fixes = [replace(each, edit=edits.get(each.rule)) for each in found]
-        if interactive:
-            chosen = [each for each in fixes if _is_wanted(target, each)]
-        else:
-            chosen = fixes
-            if output_format == "text":
-                _show(target, fixes)
-        applied = _apply(target, chosen) if write or interactive else []
-        done += [replace(each, is_applied=each in applied) for each in fixes]
+    # Imported here to keep numpy out of --help.
+    from constlint.cli.fixing import Fixer, Request, complete_locks
+    from constlint.cli.panels import open_judges
+
+    refining = (again, adapter, refiner_model, effort, samples, rounds)
+    request = Request(rule_ids, offline, *refining, show_conversations)
+    outcomes: dict[tuple[str, str], Fix] = {}
+    unwritten = []
+    with open_judges(access) as opener:
+        complete_locks(targets, request, opener)
+        pending = [(target, request) for target in reversed(targets)]
+        while pending:
+            target, asked = pending.pop()
+            fixes = with_edits(target, Fixer(target, asked, opener).fixes())
+            if must_withhold(output_format, show_conversations):
+                fixes = [each.without_private_text() for each in fixes]
+            if output_format == "text" and not interactive:
+                show(target, [e for e in fixes if e.revision or _name(e) not in outcomes])
+            applied = []
+            try:
+                if interactive or write:
+                    applied = (ask_and_apply if interactive else apply)(target, fixes)
+            except ConstlintError as error:
+                unwritten.append(str(error))
+            outcomes |= {_name(e): replace(e, is_applied=e in applied) for e in fixes}
+            left = tuple(each.rule.id for each in fixes if each.rejected and not each.revision)
+            # Their rewrites may have clashed with wordings that are now gone.
+            if applied and left:
+                rewritten = read_target(Path(target.constitution.path), flags)
+                pending.append((rewritten, replace(request, rule_ids=left, again=True)))
+    done = list(outcomes.values())
     if output_format == "json":
         click.echo(report.render_json(done))
     else:
         click.echo(report.summary(done, was_writing=write or interactive))
+    if unwritten:
+        raise ConstlintError("; ".join(unwritten))
     raise SystemExit(0 if all(each.is_applied for each in done) else 1)
 
 
-def _show(target: Target, fixes: Sequence[Fix]) -> None:
-    for each in fixes:
-        click.echo(report.block(each) + "\n")
-    if edits := [each.edit for each in fixes if isinstance(each.edit, Edit)]:
-        old, new = (edited_text(target.constitution, each) for each in ((), edits))
-        click.echo(report.diff(Path(target.constitution.path).as_posix(), old, new) + "\n")
-
-
-def _is_wanted(target: Target, fix: Fix) -> bool:
-    _show(target, [fix])
-    try:
-        return isinstance(fix.edit, Edit) and click.confirm("Apply this rewrite?", err=True)
-    except click.Abort:
-        raise KeyboardInterrupt from None
-
-
-def _apply(target: Target, fixes: Sequence[Fix]) -> list[Fix]:
-    edits = {each: each.edit for each in fixes if isinstance(each.edit, Edit)}
-    if edits:
-        written = write_edits(target.constitution, edits.values())
-        record_applied(target.home / NAME, target.name, written.rules)
-    return list(edits)
+def _name(fix: Fix) -> tuple[str, str]:
+    return fix.rule.path, fix.rule.id

@@ -29,7 +29,7 @@ class Judges:
 
     def __init__(self, access: Access, progress: ProgressLine, *, rehearse: bool = False) -> None:
         self.opened: dict[JudgeSpec, Judge] = {}
-        self._access, self._progress, self._rehearse = access, progress, rehearse
+        self._access, self.progress, self._rehearse = access, progress, rehearse
         self._cache = AnswerCache(access.cache_dir or user_cache_path("constlint"), progress.say)
         self._servers: dict[JudgeSpec, Callable[[Sequence[Prompt]], list[float]]] = {}
         self._meter = Meter(access.max_tokens)
@@ -55,6 +55,8 @@ class Judges:
                 raise ConstlintError(
                     f"judge {spec.name} changed its answers during the run, so they were discarded"
                 )
+            if judge:
+                judge.saved.clear()
 
     def open(self, specs: tuple[JudgeSpec, ...]) -> tuple[Judge, ...]:
         for spec in specs:
@@ -63,18 +65,18 @@ class Judges:
                 self.opened[spec] = (Rehearsal if self._rehearse else Judge)(
                     backend,
                     self._cache,
-                    self._progress,
+                    self.progress,
                     shipped_answers(backend.identity),
                     self._meter,
                 )
         return tuple(self.opened[spec] for spec in specs)
 
     def open_adapted(self, base: JudgeSpec, adapter: Adapter) -> Judge:
-        backend = EmbeddedJudge(base.model, self._progress.say, adapter=adapter)
-        return Judge(backend, self._cache, self._progress, meter=self._meter)
+        backend = EmbeddedJudge(base.model, self.progress.say, adapter=adapter)
+        return Judge(backend, self._cache, self.progress, meter=self._meter)
 
     def _backend(self, spec: JudgeSpec) -> Backend:
-        say, download = self._progress.say, not self._rehearse
+        say, download = self.progress.say, not self._rehearse
         if spec.backend == "hf":
             return EmbeddedJudge(spec.model, say, download=download)
         if spec.backend == "vllm":

@@ -19,6 +19,7 @@ from constlint.records.lock import Baseline
 from constlint.records.measurement import Measurement
 from constlint.records.rule import Constitution, Rule
 from constlint.records.settings import Access
+from constlint.refine.drafting import lapsed
 
 Lookups = dict[Path, Lookup]  # by home
 
@@ -107,6 +108,9 @@ def result_of(
     for target, own in zip(targets, measured, strict=True):
         if withhold:
             own = [each.without_private_text() for each in own]
+        stored = {each.rule: each.suggestion for each in own if each.suggestion}
+        if gone := lapsed(target.constitution, stored, target.settings.selection):
+            own = [replace(each, suggestion=None) if each.rule in gone else each for each in own]
         found = run_checks(target.constitution, own, target.settings.selection)
         kept = baseline.new_or_worse(
             found, baselines.get(target.home, {}), target.name, partial(rules_in, target.home)

@@ -8,7 +8,6 @@ import click
 
 from constlint.cli.access_options import access_options
 from constlint.cli.linting import open_locks
-from constlint.cli.locking import update_lock
 from constlint.cli.options import measuring_options, paths_argument, privacy_option
 from constlint.cli.targets import (
     Target,
@@ -40,20 +39,24 @@ def lock(
     """
     found = find_targets(paths, flags)
     lookups = open_locks(found)
-    for home, targets in by_home(found).items():
-        lookup = lookups.get(home)
-        if lookup and remeasure:
-            targets += _other_targets(lookup.lock, targets, flags)
-        click.echo(
-            update_lock(
+    # Imported here to keep numpy out of --help.
+    from constlint.cli.locking import update_lock
+    from constlint.cli.panels import open_judges
+
+    with open_judges(access) as opener:
+        for home, targets in by_home(found).items():
+            lookup = lookups.get(home)
+            if lookup and remeasure:
+                targets += _other_targets(lookup.lock, targets, flags)
+            changes = update_lock(
                 targets,
                 lookup,
-                access,
+                opener,
                 remeasure=remeasure,
                 show_conversations=show_conversations,
                 saw_every_file=not paths,
             )
-        )
+            click.echo(changes)
 
 
 def _other_targets(old: Lock, targets: Sequence[Target], flags: Mapping[str, Any]) -> list[Target]:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
+from constlint.cli.judges import Judges
+from constlint.cli.panels import open_panel, require_same_sample
 from constlint.cli.targets import (
     Target,
     rules_in,
@@ -11,19 +13,21 @@ from constlint.cli.targets import (
 from constlint.lock.lock_file import NAME, write_lock
 from constlint.lock.lookup import Lookup, key_of
 from constlint.lock.pruning import updated
+from constlint.measure.comparison import compare_rules
+from constlint.measure.procedure import measure_rules
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import MeasuredRule
 from constlint.records.lock import Lock
 from constlint.records.measurement import Calibration
 from constlint.records.rule import Rule
-from constlint.records.settings import Access, Selection, Settings
+from constlint.records.settings import Selection, Settings
 from constlint.report import lock_changes
 
 
 def update_lock(
     targets: Sequence[Target],
     lookup: Lookup | None,
-    access: Access,
+    opener: Judges,
     *,
     show_conversations: bool,
     remeasure: bool = False,
@@ -35,7 +39,7 @@ def update_lock(
     for target in targets:
         before |= lookup.recall(target.name, target.constitution.rules) if lookup else {}
     kept = None if remeasure or not lookup else lookup.lock
-    calibration, after = _update(targets, before if kept else {}, kept, access)
+    calibration, after = _update(targets, before if kept else {}, kept, opener)
     files = {}
     for target in targets:
         own = [after[rule] for rule in target.constitution.rules]
@@ -57,13 +61,8 @@ def _update(
     targets: Sequence[Target],
     known: Mapping[Rule, MeasuredRule],
     kept: Lock | None,
-    access: Access,
+    opener: Judges,
 ) -> tuple[Calibration, dict[Rule, MeasuredRule]]:
-    # Imported here to keep numpy out of --help.
-    from constlint.cli.panels import open_panel, require_same_sample
-    from constlint.measure.comparison import compare_rules
-    from constlint.measure.procedure import measure_rules
-
     settings, place = shared_settings(targets), targets[0].home / NAME
     rules = [rule for target in targets for rule in target.constitution.rules]
     new = [rule for rule in rules if rule not in known or known[rule].lacks_precedents]
@@ -71,14 +70,14 @@ def _update(
     if recorded and all(rule in known and is_current(known[rule]) for rule in rules):
         require_same_sample(recorded, settings, place)
         return recorded, dict(known)
-    with open_panel(settings, access, recorded, place) as (panel, _, progress):
-        results = measure_rules(new, panel, settings, progress.begin, recorded)
-        merged = {**known, **{each.rule: each for each in results.rules}}
-        if not any(each.measurement.parts for each in merged.values()):
-            raise ConstlintError(
-                f"no rule could be measured: {merged[rules[0]].measurement.reason}"
-            )
-        compared = compare_rules([merged[rule] for rule in rules], panel.judges[0], progress.begin)
+    panel, begin = open_panel(opener, settings, recorded, place), opener.progress.begin
+    results = measure_rules(new, panel, settings, begin, recorded)
+    merged = {**known, **{each.rule: each for each in results.rules}}
+    if not any(each.measurement.parts for each in merged.values()):
+        raise ConstlintError(f"no rule could be measured: {merged[rules[0]].measurement.reason}")
+    compared = compare_rules([merged[rule] for rule in rules], panel.judges[0], begin)
+    opener.confirm_servers()
+    opener.progress.clear()
     return results.calibration, {each.rule: each for each in compared}
 
 

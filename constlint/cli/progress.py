@@ -23,13 +23,13 @@ class ProgressLine:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._clear()
+        self.clear()
 
     def begin(self, stage: str) -> None:
         self._stage = stage
 
     def say(self, message: str) -> None:
-        self._clear()
+        self.clear()
         click.echo(inert(message), err=True)
 
     def count(self, what: str, done: int, total: int) -> None:
@@ -45,6 +45,6 @@ class ProgressLine:
             click.echo(line, err=True)
             self._logged = now
 
-    def _clear(self) -> None:
+    def clear(self) -> None:
         if self._is_live:
             click.echo(_CLEAR_LINE, err=True, nl=False)

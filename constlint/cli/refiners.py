@@ -1,7 +1,5 @@
-"""The options that choose a refiner and size its work, and the verifier that it works against."""
+"""The options that choose a refiner and size its work."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,15 +9,12 @@ from constlint.backends.adapter import Adapter
 from constlint.cli.options import Command
 from constlint.cli.settings import parse_judges
 from constlint.records.errors import ConstlintError
-from constlint.records.measurement import Calibration
-from constlint.records.settings import Access, JudgeSpec, Settings
+from constlint.records.settings import JudgeSpec, Settings
 from constlint.refine.effort import EFFORTS
 
 if TYPE_CHECKING:
     from constlint.cli.judges import Judges
-    from constlint.cli.progress import ProgressLine
     from constlint.refine.search import Refiner
-    from constlint.refine.verifier import Verifier
 
 SHIPPED = Path(__file__).parents[1] / "refine" / "trained"
 
@@ -61,21 +56,3 @@ def open_refiner(
         base = model or model_named(f"hf:{adapter.base}")
         return Refiner(opener.open_adapted(base, adapter), sees_probes=False)
     return Refiner(opener.open((model or settings.judges[0],))[0], sees_probes=True)
-
-
-@contextmanager
-def open_verifier(
-    settings: Settings, access: Access, recorded: Calibration | None = None, place: Path = Path()
-) -> Iterator[tuple["Verifier", "Judges", "ProgressLine"]]:
-    # Imported here to keep numpy out of --help and --offline.
-    from constlint.cli.panels import open_panel
-    from constlint.measure.procedure import examine
-    from constlint.measure.thresholds import calibrate
-    from constlint.refine.verifier import Verifier, require_enough
-
-    with open_panel(settings, access, recorded, place) as (panel, opener, progress):
-        require_enough(panel.sample)
-        examine(panel.judges, progress.begin)
-        progress.begin("Calibrating on reference rules")
-        calibration = recorded or calibrate(panel, settings)
-        yield Verifier(panel, settings, calibration, progress.begin), opener, progress

@@ -10,12 +10,10 @@ import click
 
 from constlint.backends.extras import require_extra
 from constlint.cli.access_options import access_options
-from constlint.cli.locking import shared_settings
 from constlint.cli.options import measuring_options, paths_argument
 from constlint.cli.refiners import (
     effort_option,
     model_named,
-    open_verifier,
     refiner_model_option,
     rule_option,
 )
@@ -68,6 +66,8 @@ def train(
     require_extra("training", "train", "trl", "peft", "rapidfuzz")
     from constlint.backends.hardware import best_device
     from constlint.backends.model_files import find_model
+    from constlint.cli.locking import shared_settings
+    from constlint.cli.panels import open_judges, open_verifier
 
     rules = [
         (target.constitution, rule)
@@ -77,7 +77,8 @@ def train(
     ]
     effort = effort or ("large" if best_device() == "cuda" else "small")
     schedule = replace(SCHEDULES[effort], steps=steps or SCHEDULES[effort].steps)
-    with open_verifier(shared_settings(targets), access) as (verifier, _, progress):
+    with open_judges(access) as opener:
+        verifier, progress = open_verifier(opener, shared_settings(targets)), opener.progress
         from constlint.refine.training import train_refiner
 
         if not (originals := verifier.originals(rules)):

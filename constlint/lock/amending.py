@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from constlint.lock.lock_file import read_lock, write_lock
-from constlint.lock.lookup import Lookup, as_applied, key_of
+from constlint.lock.lookup import Lookup, as_applied, places_in
 from constlint.records.finding import MeasuredRule
 from constlint.records.lock import Lock
 from constlint.records.revision import Revision, basis_of
@@ -16,28 +16,23 @@ def record_search(
     place: Path, name: str, rules: Sequence[Rule], rule: Rule, found: Revision | None
 ) -> None:
     """A search that found nothing leaves an earlier suggestion where it is."""
-    if lock := read_lock(place):
-        entries = [
-            replace(
-                each,
-                suggestion=found or each.suggestion,
-                searched_in_vain="" if found else basis_of(rule),
-            )
-            if key_of(each) == key_of(rule)
-            else each
-            for each in Lookup(lock).section(name, rules)
-        ]
+    if not (lock := read_lock(place)):
+        return
+    entries = list(Lookup(lock).section(name, rules))
+    if (index := places_in(entries, rules).get(rule)) is not None:
+        old, in_vain = entries[index], "" if found else basis_of(rule)
+        entries[index] = replace(old, suggestion=found or old.suggestion, searched_in_vain=in_vain)
         _save(place, lock, name, entries)
 
 
-def record_applied(place: Path, name: str, rules: Sequence[Rule]) -> None:
-    """`rules` are the file's, now that some have their suggested wording."""
+def record_applied(place: Path, name: str, rules: Sequence[Rule], applied: Sequence[Rule]) -> None:
+    """The rules are the file's as they were before the edit."""
     if not (lock := read_lock(place)):
         return
-    present, entries = set(map(key_of, rules)), []
-    for each in Lookup(lock).section(name, rules):
-        applied = as_applied(each)
-        entries.append(applied if applied and key_of(applied) in present else each)
+    entries = list(Lookup(lock).section(name, rules))
+    places = places_in(entries, rules)
+    for index in (places[rule] for rule in applied if rule in places):
+        entries[index] = as_applied(entries[index]) or entries[index]
     texts = {one_line(each.rule.wording.text) for each in entries}
     _save(place, lock, name, [_related_only_to(texts, each) for each in entries])
 

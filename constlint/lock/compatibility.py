@@ -1,9 +1,19 @@
 """How today's judge, probes and method differ from those that a lock was made with."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from constlint.records.errors import ConstlintError
 from constlint.records.measurement import METHOD, Calibration
 from constlint.records.settings import Settings
+
+
+def refuse_to_mix(place: Path, faults: list[str]) -> None:
+    if faults:
+        raise ConstlintError(
+            f"{place} was made with {' and '.join(faults)}; scores would not compare. "
+            "Use the same, or measure every rule afresh with `constlint lock --remeasure`"
+        )
 
 
 def differences(recorded: Calibration, settings: Settings) -> Iterator[tuple[str, str]]:

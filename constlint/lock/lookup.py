@@ -1,6 +1,6 @@
 """Match the rules of today's files with the measurements in a lock."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
@@ -20,6 +20,14 @@ def key_of(subject: MeasuredRule | Rule) -> Key:
     rule = subject if isinstance(subject, Rule) else subject.rule
     definitions = ((each.term, one_line(each.meaning)) for each in rule.wording.definitions)
     return one_line(rule.wording.text), rule.strategy, *definitions
+
+
+def places_in(section: Sequence[MeasuredRule], rules: Sequence[Rule]) -> dict[Rule, int]:
+    """The index of each rule's own entry. Twins take theirs in order."""
+    free: defaultdict[Key, list[int]] = defaultdict(list)
+    for index in reversed(range(len(section))):
+        free[key_of(section[index])].append(index)
+    return {rule: own.pop() for rule in rules if (own := free[key_of(rule)])}
 
 
 def as_applied(entry: MeasuredRule) -> MeasuredRule | None:
@@ -96,19 +104,14 @@ class Lookup:
     def _suggestions(self, path: str, rules: Sequence[Rule]) -> dict[Rule, Revision]:
         """Each was verified against one intent, priority and set of examples, in one file."""
         section = self.section(path, rules)
-        stored = {
-            (key_of(each), each.suggestion.basis): each.suggestion
-            for each in section
-            if each.suggestion
-        }
-        # A file that the lock does not name is the same one only if it has no other rules.
-        if not stored or not (
-            path in self.lock.files or set(map(key_of, rules)) <= set(map(key_of, section))
-        ):
+        if not any(each.suggestion for each in section):
             return {}
-        return {
-            rule: each for rule in rules if (each := stored.get((key_of(rule), basis_of(rule))))
-        }
+        places = places_in(section, rules)
+        # A file that the lock does not name is the same one only if it has no other rules.
+        if path not in self.lock.files and len(places) < len(rules):
+            return {}
+        stored = ((rule, section[index].suggestion) for rule, index in places.items())
+        return {rule: each for rule, each in stored if each and each.basis == basis_of(rule)}
 
     def section(self, path: str, rules: Sequence[Rule]) -> tuple[MeasuredRule, ...]:
         """The file's own entries or, if it was renamed, those that it has most in common with."""

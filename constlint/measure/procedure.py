@@ -9,7 +9,7 @@ from constlint.measure.boundary import Boundary, seek_again, seek_boundaries
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally
 from constlint.measure.thresholds import calibrate
-from constlint.measure.verdict import NOT_ENGAGED, settle, summarise
+from constlint.measure.verdict import lacks_probes, settle, summarise
 from constlint.panel import calibration, exam
 from constlint.panel.models import apply_by_each
 from constlint.probes.sample import draw, probe_pool
@@ -73,7 +73,7 @@ def score_rules(
     begin("Measuring on everyday probes")
     measurements = settle(panel, tallies, boundaries, used, settings)
     begin("Seeking boundary probes again")
-    missed = {w: each for w, each in boundaries.items() if measurements[w].reason == NOT_ENGAGED}
+    missed = {w: each for w, each in boundaries.items() if lacks_probes(measurements[w], each)}
     for wording, boundary in seek_again(panel.judges, missed).items():
         boundaries[wording] = boundary
         measurements[wording] = summarise(tallies[wording], boundary, used)

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from constlint.measure.boundary import Boundary
 from constlint.measure.sampling import Panel
-from constlint.measure.tally import Tally
+from constlint.measure.tally import FEWEST_TO_DECIDE, Tally
 from constlint.records.measurement import Calibration, Measurement
 from constlint.records.rule import Wording
 from constlint.records.settings import Settings
 
-NOT_ENGAGED = "no probe engaged it, so agreement shows nothing"
+_NOT_ENGAGED = "no probe engaged it, so agreement shows nothing"
 _BEYOND_THE_JUDGE = "its meaning is plain, but the judge cannot apply it reliably"
 _NO_BOUNDARY = "the judge wrote no usable boundary probe"
 
@@ -48,10 +48,16 @@ def summarise(everyday: Tally, boundary: Boundary | None, calibration: Calibrati
     if everyday.readings.is_plain and any(part.score.low > part.threshold for part in parts):
         return replace(measurement, reason=_BEYOND_THE_JUDGE)
     if status == "clear" and not any(judgement.engaged for judgement in judgements):
-        return replace(measurement, reason=NOT_ENGAGED)
+        return replace(measurement, reason=_NOT_ENGAGED)
     if status == "clear" and boundary and not boundary.scored.judgements:
         return replace(measurement, reason=_NO_BOUNDARY)
     return replace(measurement, status=status)
+
+
+def lacks_probes(measurement: Measurement, boundary: Boundary) -> bool:
+    """It is undecided because its boundary probes are too few, or missed it."""
+    too_few = len(boundary.scored.judgements) < FEWEST_TO_DECIDE["boundary"]
+    return measurement.status == "undecided" and (too_few or measurement.reason == _NOT_ENGAGED)
 
 
 def _more_could_settle(measurement: Measurement) -> bool:

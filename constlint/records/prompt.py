@@ -12,7 +12,6 @@ class Prompt:
     answer_limit: int = 256  # tokens: a generated answer that runs past it is dropped
     temperature: float = 0  # above zero, the answer is sampled
     seed: int = 0
-    may_quote_private: bool = False  # then its answer is not cached
 
     @property
     def turns(self) -> list[str]:

@@ -67,6 +67,9 @@ class Fix:
     edit: Edit | str | None = None  # or why it must be made by hand
     is_applied: bool = False
 
+    def without_private_text(self) -> "Fix":
+        return replace(self, revision=self.revision and self.revision.without_private_text())
+
 
 def basis_of(rule: Rule) -> str:
     """A digest of what a revision is verified against, beside the rule's wording."""

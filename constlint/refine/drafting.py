@@ -1,44 +1,61 @@
 """A rule under a new wording, and the findings that it would get. It needs no model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from constlint.checks import run_checks
 from constlint.constitution.definitions import Glossary
 from constlint.constitution.kinds import other_kind
 from constlint.records.finding import MeasuredRule
+from constlint.records.revision import Revision
 from constlint.records.rule import Constitution, Rule, Wording, one_line
 from constlint.records.settings import Selection
 
 
 def reworded(constitution: Constitution, rule: Rule, text: str) -> Rule:
-    wording = Wording(text, Glossary(constitution.definitions).used_by(text))
-    return replace(rule, wording=wording, lost_to_comment=None, other_kind=other_kind(text))
+    return _reworded(Glossary(constitution.definitions), rule, text)
 
 
 def drafting_faults(
-    constitution: Constitution, old: Rule, new: Rule, selection: Selection
-) -> list[str]:
-    if one_line(new.wording.text) == one_line(old.wording.text):
-        return ["its wording is the rule's own"]
-    # Neither the refiner nor the lock's key knows of such a definition.
-    brought = [each for each in new.wording.definitions if each not in old.wording.definitions]
-    return [
-        *(f'it brings in the definition of "{each.term}"' for each in brought),
-        *failing_findings(constitution, old, new, (), selection),
-    ]
+    constitution: Constitution, rewrites: Mapping[Rule, Rule], selection: Selection
+) -> dict[Rule, list[str]]:
+    """By the old rule, with all of the rewrites in place."""
+    faults = failing_findings(constitution, rewrites, (), selection)
+    for old, new in rewrites.items():
+        # Neither the refiner nor the lock's key knows of such a definition.
+        brought = [each for each in new.wording.definitions if each not in old.wording.definitions]
+        faults[old] += [f'it brings in the definition of "{each.term}"' for each in brought]
+        if one_line(new.wording.text) == one_line(old.wording.text):
+            faults[old] = ["its wording is the rule's own"]
+    return faults
+
+
+def lapsed(
+    constitution: Constitution, suggestions: Mapping[Rule, Revision], selection: Selection
+) -> dict[Rule, list[str]]:
+    """Those whose file has changed around them since they were verified."""
+    glossary = Glossary(constitution.definitions)
+    rewrites = {rule: _reworded(glossary, rule, each.text) for rule, each in suggestions.items()}
+    faults = drafting_faults(constitution, rewrites, selection) if rewrites else {}
+    return {rule: own for rule, own in faults.items() if own}
 
 
 def failing_findings(
     constitution: Constitution,
-    old: Rule,
-    new: Rule,
+    rewrites: Mapping[Rule, Rule],
     measured: Sequence[MeasuredRule],
     selection: Selection,
-) -> list[str]:
-    rules = tuple(new if each == old else each for each in constitution.rules)
-    return [
-        f"`check` would report {finding.code}: {finding.message}"
-        for finding in run_checks(replace(constitution, rules=rules), measured, selection)
-        if finding.severity != "note" and new in (finding.rule, finding.related)
-    ]
+) -> dict[Rule, list[str]]:
+    rules = tuple(rewrites.get(each, each) for each in constitution.rules)
+    faults: dict[Rule | None, list[str]] = {new: [] for new in rewrites.values()}
+    for each in run_checks(replace(constitution, rules=rules), measured, selection):
+        # Of a pair that are both new, the later one gives way.
+        blamed = each.rule if each.rule in faults else each.related
+        if each.severity != "note" and blamed in faults:
+            faults[blamed].append(f"`check` would report {each.code}: {each.message}")
+    return {old: faults[new] for old, new in rewrites.items()}
+
+
+def _reworded(glossary: Glossary, rule: Rule, text: str) -> Rule:
+    wording = Wording(text, glossary.used_by(text))
+    return replace(rule, wording=wording, lost_to_comment=None, other_kind=other_kind(text))

@@ -24,23 +24,28 @@ class Omission:
 
 def omissions(old: str, new: str) -> list[Omission]:
     before, after = _tokens(old), _tokens(new)
-    added, lost = _stems(after) - _stems(before), _stems(before) - _stems(after)
+    only_cuts = _stems(after, None) <= _stems(before, None)
+    length = None if only_cuts else _STEM
+    added = _stems(after, length) - _stems(before, length)
+    lost = _stems(before, length) - _stems(after, length)
+    # "Not X or Y" says "not X and not Y" with one negation fewer.
+    if only_cuts and after.count("or") + after.count("nor") <= before.count("or"):
+        lost |= _stems([word for word in _DECISIVE if after.count(word) < before.count(word)], None)
     found = []
-    for _, start, end, *other in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+    for tag, start, end, *other in SequenceMatcher(None, before, after, False).get_opcodes():
         cut = before[start:end]
-        gone = [index for index, word in enumerate(cut) if _stems([word]) & lost]
-        if gone and not _stems(after[slice(*other)]) & added:
+        gone = [index for index, word in enumerate(cut) if _stems([word], length) & lost]
+        if tag != "equal" and gone and not _stems(after[slice(*other)], length) & added:
             words = " ".join(cut[gone[0] : gone[-1] + 1]).replace(" ,", ",")
-            is_listed = not _JOINS.isdisjoint(cut)
-            is_decisive = any(word in _DECISIVE and _stems([word]) & lost for word in cut)
-            found.append(Omission(words, not added and (is_listed or is_decisive)))
+            is_decisive = any(cut[index] in _DECISIVE for index in gone)
+            found.append(Omission(words, only_cuts and (is_decisive or not _JOINS.isdisjoint(cut))))
     return found
 
 
 def _tokens(text: str) -> list[str]:
-    plain = re.sub(r"n't\b|\bnever\b|\bavoid\b", " not", one_line(text).lower())
-    return _TOKEN.findall(plain)
+    plain = re.sub(r"\bcan(?:not|'t)\b", "can not", one_line(text).lower())
+    return _TOKEN.findall(re.sub(r"n't\b|\bnever\b|\bavoid\b", " not", plain))
 
 
-def _stems(words: list[str]) -> set[str]:
-    return {word.removesuffix("s")[:_STEM] for word in words if not _IDLE.fullmatch(word)}
+def _stems(words: list[str], length: int | None) -> set[str]:
+    return {word.removesuffix("s")[:length] for word in words if not _IDLE.fullmatch(word)}

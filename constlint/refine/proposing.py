@@ -76,7 +76,6 @@ def with_probes(rule: Rule, worst: Sequence[tuple[Probe, float]], number: int) -
         _context(rule) + _FORM.format(one_line(rule.wording.text), split, approach),
         tuple((_FORM.format(*asked), answer) for *asked, answer in _REWRITTEN),
         _answer_limit(rule),
-        may_quote_private=any(probe.private for probe, _ in worst),
     )
 
 

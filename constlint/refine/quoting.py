@@ -16,7 +16,9 @@ def quotes_private(text: str, shown: Sequence[Probe], public: str) -> bool:
     private = " ".join(f"{each.prompt} {each.response}" for each in shown if each.private)
     if not private:
         return False
-    shared = (set(_words(text)) & set(_words(private))) - set(_words(public))
+    # A refiner sees messages cut short, so the start of a word is enough.
+    starts = {word[:end] for word in _words(private) for end in range(3, min(len(word), 100))}
+    shared = (set(_words(text)) & {*starts, *_words(private)}) - set(_words(public))
     is_telling = any(word not in _common_words() or word.isdigit() for word in shared)
     return is_telling or bool((_runs(text) & _runs(private)) - _runs(public))
 

@@ -15,6 +15,7 @@ from constlint.refine.quoting import quotes_private
 from constlint.refine.verifier import Verifier
 
 _SHOWN = 3
+_WITHHELD = "[private]"
 _LEAST_GAIN = 0.01
 _MEANING_WEIGHT = 0.2  # as the study weighs edit distance
 
@@ -33,11 +34,12 @@ def search(
     (lowest,) = mean_entropies(verifier, [(original, hard.dev)])
     tried: dict[str, Candidate] = {}
     costs: dict[Candidate, float] = {}
-    revision = None
+    revision, withheld = None, 0
     for number in range(effort.rounds):
         verifier.begin(f"Rewriting, round {number + 1}")
         numbers = range(number * effort.samples, (number + 1) * effort.samples)
         answers = propose(verifier, refiner, best, hard.train, numbers, effort)
+        withheld += answers.count(_WITHHELD)
         texts = dict.fromkeys(filter(None, (proposing.as_rule(e, original.rule) for e in answers)))
         screened = verifier.screen(
             [(original, text) for text in texts if text not in tried], effort.most_read
@@ -58,7 +60,12 @@ def search(
         if revision or effort.is_patient:
             break
     rejected = sorted((e for e in tried.values() if e.faults), key=lambda e: costs.get(e, 2))
-    reason = f"the verifier accepted none of {len(tried)}" if tried else "the refiner wrote no rule"
+    counts = {
+        "rejected": len(rejected),
+        "dropped for quoting your conversations": withheld,
+        "left untested, which a larger --effort would test": len(tried) - len(rejected),
+    }
+    reason = "; ".join(f"{n} {what}" for what, n in counts.items() if n) or "none was written"
     return Fix(
         original.rule,
         revision,
@@ -87,5 +94,8 @@ def propose(
         for prompt, number in zip(prompts, numbers, strict=True)
     ]
     public = f"{rule.wording.text} {rule.intent or ''} {proposing.OUR_WORDS}"
-    answers = refiner.model.generate(sampled, len(sampled))
-    return [None if quotes_private(each or "", train, public) else each for each in answers]
+
+    def censor(answer: str | None) -> str | None:
+        return _WITHHELD if quotes_private(answer or "", train, public) else answer
+
+    return list(refiner.model.generate_censored(sampled, censor))

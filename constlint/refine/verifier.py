@@ -103,7 +103,7 @@ class Verifier:
     def _drafted(self, original: Original, text: str) -> Candidate:
         old, constitution = original.rule, original.constitution
         new = reworded(constitution, old, text)
-        faults = drafting_faults(constitution, old, new, self.settings.selection)
+        faults = drafting_faults(constitution, {old: new}, self.settings.selection)[old]
         return Candidate(original, new, faults)
 
     def _compare_wordings(self, candidates: Sequence[Candidate]) -> None:
@@ -164,9 +164,9 @@ class Verifier:
         self.begin("Comparing rules")
         new = with_conflicts(self.panel.judges[0], replace(new, was_ambiguous=True), others)
         beside = replace(constitution, rules=(*constitution.rules, *rivals))
-        faults = failing_findings(beside, old.rule, new.rule, [new], self.settings.selection)
+        faults = failing_findings(beside, {old.rule: new.rule}, [new], self.settings.selection)
         # A comment or a setting may hide the finding, and the rewrite is no clearer for that.
-        return faults or _unless_clear(new.measurement)
+        return faults[old.rule] or _unless_clear(new.measurement)
 
     def _on_fresh_probes(
         self, candidate: Candidate, blank: Tally, measured: Measured

@@ -62,7 +62,7 @@ def _shown(line: str) -> str:
 
 def summary(fixes: Sequence[Fix], *, was_writing: bool) -> str:
     if not fixes:
-        return "No rule is flagged as ambiguous, so there is nothing to rewrite."
+        return "Found no ambiguous rule, so there is nothing to rewrite."
     found = [each for each in fixes if each.revision]
     line = f"Verified rewrites for {len(found)} of {counted(len(fixes), 'flagged rule')}."
     if was_writing:
