@@ -16,7 +16,7 @@ from constlint.refine.proposing import as_rule
 from constlint.refine.reward import rewards
 from constlint.refine.search import Refiner, propose
 
-SAMPLES = range(4)  # the same seeds for each refiner
+SAMPLES = range(3)  # the same seeds for each refiner
 
 
 def measure(data: Path) -> dict[str, Any]:

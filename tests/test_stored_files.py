@@ -34,6 +34,15 @@ def test_released_files_open_whole(released, run):
     assert Path("baseline").read_text() == BASELINE.read_text()
 
 
+def test_released_suggestions_open_whole_and_apply(run):
+    shutil.copytree(RELEASED / "v1-suggestions", ".", dirs_exist_ok=True)
+    write_lock(Path("lock"), read_lock(LOCK))
+    assert Path("lock").read_text() == LOCK.read_text()
+    shown = run("fix", "--write").stdout
+    assert ("an earlier search found none" in shown, "Applied 1." in shown) == (True, True)
+    assert "1 ambiguous, 1 clear" in run("check", "--locked").stdout
+
+
 def test_branches_that_edit_different_rules_merge_cleanly(lock):
     def locked(name, edits):
         LOCK.unlink(missing_ok=True)
