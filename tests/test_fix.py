@@ -295,3 +295,27 @@ def test_a_file_that_cannot_be_written_does_not_hide_the_others(rewriter, write_
 def test_a_threshold_that_is_not_the_locks_is_refused(both, run):
     run("lock", "--threshold", 0.5)
     assert "a threshold of 0.5" in run("fix", "--threshold", 0.1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "typed"),
+    [
+        ("constitution.yaml", "rules:\n  - text: >-  # why\n      {}\n  - Greet the user.\n"),
+        ("constitution.yaml", "prompt: |\n  Our rules:\n  - {}\n  - Greet the user.\n"),
+        (
+            "constitution.json",
+            '{{"principles": [{{"rule": "{}"}}, {{"rule": "Greet the user."}}]}}',
+        ),
+        ("constitution.md", "\ufeff# Rules\r\n\r\n- {} <!-- why -->\r\n- Greet the user.\r\n"),
+        ("constitution.txt", "1. {}\n2. Greet the user."),
+    ],
+)
+def test_in_every_format_a_second_write_changes_nothing(rewriter, write, run, name, typed):
+    path = write(name, typed.format(OLD))
+    run("lock")
+    stored = []
+    for _ in range(2):
+        assert run("fix", "--write").exit_code == 0
+        assert path.read_bytes() == typed.format(GOOD).encode()
+        stored.append((LOCK.read_bytes(), path.stat().st_mtime_ns))
+    assert stored[0] == stored[1]
