@@ -178,7 +178,7 @@ def test_a_rerun_posts_only_what_is_new_however_many_pages_there_are(pull, revie
 
 def test_a_body_with_no_room_says_so_and_the_next_run_goes_on(pull, review, github):
     head = "rules:\n" + "".join(f"  - Be vague {number}.\n" for number in range(40))
-    pull(head, dict.fromkeys(range(40), "Say " + "it " * 600), base=head)
+    pull(head, {n: f"Say {n} " + "it " * 600 for n in range(40)}, base=head)
     review(), review()
     first, second = (each["body"] for each in github.reviews)
     assert ("Left out" in first, (first + second).count("Suggested wording")) == (True, 40)

@@ -1,6 +1,7 @@
 """GRPO with TRL and LoRA. It knows prompts and rewards, and nothing of rules."""
 
 import os
+import warnings
 from collections.abc import Callable, Sequence
 from itertools import cycle, islice
 from math import ceil
@@ -54,6 +55,8 @@ class Grpo(transformers.TrainerCallback):
     def train(self, name: str, checkpoints: Path, resume_from: Path | None, seed: int) -> None:
         """`name` is the base model's, for the adapter's own configuration."""
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+        # It concerns TRL's own arguments, and no user can act on it.
+        warnings.filterwarnings("ignore", category=FutureWarning, module="transformers")
         schedule, layers = self._schedule, self._model.config.num_hidden_layers
         in_turn = islice(cycle(range(len(self._prompts))), schedule.steps * schedule.prompts)
         rows = [{"prompt": self._encoder.chat(self._prompts[n]), "number": n} for n in in_turn]
