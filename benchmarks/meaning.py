@@ -11,13 +11,13 @@ import numpy as np
 import yaml
 from harness import auc, default_verifier, load, store
 
+from constlint.cli.options import FILE
 from constlint.records.rule import NOWHERE, Constitution, Rule, Wording
 from constlint.refine.candidates import Candidate, Original
 from constlint.refine.meaning import compare_wordings
 from constlint.refine.verifier import Verifier
 
-PAIRS = Path(__file__).with_name("revisions")
-SETS = ("development", "blind")
+BLIND = Path(__file__).with_name("revisions") / "blind.yaml"
 
 
 def alone(text: str) -> tuple[Constitution, Rule]:
@@ -40,11 +40,11 @@ def figures(candidate: Candidate) -> dict[str, Any]:
     }
 
 
-def edits(verifier: Verifier, name: str) -> list[dict[str, Any]]:
+def edits(verifier: Verifier, file: Path) -> list[dict[str, Any]]:
     """Cases can only lower `meaning`, so they are put just to changes that the wording passed."""
     rows = [
         (each["rule"], new, kind)
-        for each in yaml.safe_load((PAIRS / f"{name}.yaml").read_bytes())
+        for each in yaml.safe_load(file.read_bytes())
         for kind, new in (*(("kept", new) for new in each["kept"]), *each["changed"].items())
     ]
     found = [Candidate(Original(*alone(old)[::-1], None), alone(new)[1]) for old, new, _ in rows]
@@ -58,23 +58,23 @@ def edits(verifier: Verifier, name: str) -> list[dict[str, Any]]:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--replay", is_flag=True, help="Use the stored figures, and no model.")
-def main(data: Path, replay: bool) -> None:
+@click.option("--edits", "edits_file", type=FILE, default=BLIND, help="Labelled rewrites.")
+def main(data: Path, replay: bool, edits_file: Path) -> None:
     rows = list(map(json.loads, (data / "study_revisions.jsonl").read_text().splitlines()))
     pairs = [(row["original"], row["revision"]) for row in rows]
     if not replay:
         with default_verifier() as (verifier, _):
-            own = {name: edits(verifier, name) for name in SETS}
-            store("meaning", own | {"study": list(map(figures, weighed(verifier, pairs)))})
+            study = list(map(figures, weighed(verifier, pairs)))
+            store("meaning", {"study": study, "edits": edits(verifier, edits_file)})
     stored, kept = load("meaning"), [row["meaning_kept"] > 0.5 for row in rows]
     signals = {key: [each[key] for each in stored["study"]] for key in ("meaning", "wording")}
     signals["difflib"] = [SequenceMatcher(None, *pair).ratio() for pair in pairs]
     for name, signal in signals.items():
         click.echo(f"AUC of {name} on the study's rows: {auc(np.array(signal), np.array(kept))}")
-    for name in SETS:
-        total = Counter(each["kind"] for each in stored[name])
-        under = Counter(each["kind"] for each in stored[name] if each["meaning"] < 0.5)
-        counts = ", ".join(f"{kind} {under[kind]} of {total[kind]}" for kind in total)
-        click.echo(f"Under 0.5 in the {name} pairs: {counts}")
+    total = Counter(each["kind"] for each in stored["edits"])
+    under = Counter(each["kind"] for each in stored["edits"] if each["meaning"] < 0.5)
+    counts = ", ".join(f"{kind} {under[kind]} of {total[kind]}" for kind in total)
+    click.echo(f"Edits with a meaning under 0.5: {counts}")
 
 
 if __name__ == "__main__":
