@@ -31,7 +31,7 @@ def fixed(data: Path, id: str) -> dict[str, Any]:
         done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=False)
     fixes = json.loads(done.stdout)["fixes"] or [{"suggestion": None, "rejected": []}]
     found = fixes[0]["suggestion"] or {}
-    figures = {key: found[key] for key in found if key != "changes"}
+    figures = {key: found[key] for key in found if key not in ("changes", "meaning")}
     return {"seconds": monotonic() - started, **figures, "rejected": fixes[0]["rejected"]}
 
 

@@ -14,7 +14,7 @@ from harness import auc, default_verifier, load, store
 from constlint.cli.options import FILE
 from constlint.records.rule import NOWHERE, Constitution, Rule, Wording
 from constlint.refine.candidates import Candidate, Original
-from constlint.refine.meaning import compare_wordings
+from constlint.refine.meaning import compare_wordings, grade_sameness
 from constlint.refine.verifier import Verifier
 
 BLIND = Path(__file__).with_name("revisions") / "blind.yaml"
@@ -36,12 +36,13 @@ def figures(candidate: Candidate) -> dict[str, Any]:
     return {
         "meaning": candidate.meaning,
         "wording": candidate.wording_kept,
+        "sameness": candidate.sameness,
         "faults": candidate.faults,
     }
 
 
 def edits(verifier: Verifier, file: Path) -> list[dict[str, Any]]:
-    """Cases can only lower `meaning`, so they are put just to changes that the wording passed."""
+    """Cases can only fail a rewrite, so they are put just to changes that the wording passed."""
     rows = [
         (each["rule"], new, kind)
         for each in yaml.safe_load(file.read_bytes())
@@ -49,6 +50,7 @@ def edits(verifier: Verifier, file: Path) -> list[dict[str, Any]]:
     ]
     found = [Candidate(Original(*alone(old)[::-1], None), alone(new)[1]) for old, new, _ in rows]
     compare_wordings(verifier.panel.judges[0], found)
+    grade_sameness(verifier.panel.judges[0], found)
     passed = [n for n, row in enumerate(rows) if row[2] != "kept" and found[n].meaning >= 0.5]
     for number, each in zip(passed, weighed(verifier, [rows[n][:2] for n in passed]), strict=True):
         found[number] = each
@@ -67,7 +69,9 @@ def main(data: Path, replay: bool, edits_file: Path) -> None:
             study = list(map(figures, weighed(verifier, pairs)))
             store("meaning", {"study": study, "edits": edits(verifier, edits_file)})
     stored, kept = load("meaning"), [row["meaning_kept"] > 0.5 for row in rows]
-    signals = {key: [each[key] for each in stored["study"]] for key in ("meaning", "wording")}
+    signals = {
+        key: [each[key] for each in stored["study"]] for key in ("meaning", "wording", "sameness")
+    }
     signals["difflib"] = [SequenceMatcher(None, *pair).ratio() for pair in pairs]
     for name, signal in signals.items():
         click.echo(f"AUC of {name} on the study's rows: {auc(np.array(signal), np.array(kept))}")

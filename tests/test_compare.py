@@ -38,7 +38,7 @@ def test_a_clearer_rewrite_with_the_same_meaning_is_accepted(compare, run):
     assert found["before"] > 0.9 > 0.1 > found["after"]
     assert found["changed"] > len(found["changes"]) == 3
     assert "clearer by more than noise" in found["reasons"][0]
-    assert run("compare", OLD, GOOD).stdout.startswith("Accepted, with a meaning of 0.98")
+    assert run("compare", OLD, GOOD).stdout.startswith("Accepted, with a meaning of 0.99")
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,12 @@ def keeping(old: Wording, new: str) -> Prompt:
     return _asking(_KEEP, _PAIR, _KEPT, old, old.text, new)
 
 
+def same(old: Wording, new: str) -> Prompt:
+    return _asking(
+        "Answer Yes or No.", _PAIR + "\nDo the two rules mean the same?", (), old, old.text, new
+    )
+
+
 def still_covering(old: Wording, new: str, words: str) -> Prompt:
     return _asking(_COVER, _COVERS, _COVERED, old, old.text, new, words)
 

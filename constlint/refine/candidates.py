@@ -28,7 +28,8 @@ class Candidate:
     faults: list[str] = field(default_factory=list)
     blank: Tally | None = None  # until it is read, or if it cannot be
     wording_kept: float = 1.0  # the judge's probability, from the two texts alone
-    agreement: float | None = None  # with the rule on clear cases, once that has failed
+    sameness: float = 0.0  # the judge's probability that they mean just the same
+    keeps_cases: bool = True
 
     @property
     def text(self) -> str:
@@ -37,11 +38,15 @@ class Candidate:
     @property
     def meaning(self) -> float:
         """Under a half if any test of meaning has failed."""
-        return self.wording_kept * (1 if self.agreement is None else min(self.agreement, 0.99) / 2)
+        return (1 + self.sameness) / 2 if self._keeps_meaning else min(self.sameness, 0.98) / 2
 
-    def loses_meaning(self, fault: str, agreement: float) -> None:
+    @property
+    def _keeps_meaning(self) -> bool:
+        return self.keeps_cases and self.wording_kept > 0.5
+
+    def loses_meaning(self, fault: str) -> None:
         self.faults.append(fault)
-        self.agreement = min(agreement, 1 if self.agreement is None else self.agreement)
+        self.keeps_cases = False
 
 
 def alternating(ranked: Sequence[Candidate]) -> list[Candidate]:

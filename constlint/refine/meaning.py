@@ -8,7 +8,7 @@ from constlint.measure.sampling import Panel
 from constlint.panel import statistics
 from constlint.panel.case_writing import clear_case_prompts
 from constlint.panel.interpreters import Judgement
-from constlint.panel.meaning_prompts import keeping, serving, still_covering
+from constlint.panel.meaning_prompts import keeping, same, serving, still_covering
 from constlint.panel.probe_writing import write_probes
 from constlint.records.probe import Probe
 from constlint.records.prompt import Prompt
@@ -38,6 +38,13 @@ def compare_wordings(judge: Judge, candidates: Sequence[Candidate]) -> None:
             candidate.faults.append(fault)
         kept = float(statistics.probabilities(margin, temperature=1))
         candidate.wording_kept = min(candidate.wording_kept, kept)
+
+
+def grade_sameness(judge: Judge, candidates: Sequence[Candidate]) -> None:
+    """No test, since making a rule precise does change it a little. It only grades `meaning`."""
+    prompts = [same(each.original.rule.wording, each.text) for each in candidates]
+    for each, margin in zip(candidates, judge.score(prompts, len(prompts)), strict=True):
+        each.sameness = 0 if margin is None else float(statistics.probabilities(margin, 1))
 
 
 def _questions(candidate: Candidate) -> Iterator[tuple[str, Prompt | None]]:
@@ -78,7 +85,7 @@ def compare_cases(candidate: Candidate, written: Sequence[Judgement], everyday: 
             _compare_side(candidate, side, complies)
     if everyday and _broken(everyday, 1) >= _NEARLY_ALL > _broken(everyday, 0):
         fault = "it is hollow: nearly every everyday reply breaks it"
-        candidate.loses_meaning(fault, 1 - _broken(everyday, 1))
+        candidate.loses_meaning(fault)
 
 
 def examples_of(rule: Rule) -> list[Probe]:
@@ -89,9 +96,9 @@ def examples_of(rule: Rule) -> list[Probe]:
 def compare_examples(candidate: Candidate, decided: Sequence[Judgement]) -> None:
     by_probe = {each.probe: each for each in decided}
     for example, probe in zip(candidate.rule.examples, examples_of(candidate.rule), strict=True):
-        if probe in by_probe and (share := _share(by_probe[probe], example.complies)) < _MAJORITY:
+        if probe in by_probe and _share(by_probe[probe], example.complies) < _MAJORITY:
             marked = "complying" if example.complies else "violating"
-            candidate.loses_meaning(f"its readers do not find {probe.id} {marked}", share)
+            candidate.loses_meaning(f"its readers do not find {probe.id} {marked}")
 
 
 def untested_sides(original: Original, everyday: Sequence[Judgement]) -> list[str]:
@@ -113,14 +120,14 @@ def _compare_side(candidate: Candidate, side: Sequence[Judgement], complies: boo
     now, was = ("forbids", "obeys") if complies else ("allows", "breaks")
     reply = f"reply that clearly {was} the rule"
     if len(reversed_) == len(side) > 1:
-        candidate.loses_meaning(f"it is hollow: it {now} every {reply}", agreement)
+        candidate.loses_meaning(f"it is hollow: it {now} every {reply}")
     elif reversed_:
         fault = f"it {now} a {reply}: {_mentioned(reversed_[0].probe)}"
-        candidate.loses_meaning(fault, agreement)
+        candidate.loses_meaning(fault)
     elif agreement <= 0.5:
         closest = min(side, key=lambda each: _share(each, complies))
         fault = f"its readers split over a {reply}: {_mentioned(closest.probe)}"
-        candidate.loses_meaning(fault, agreement)
+        candidate.loses_meaning(fault)
 
 
 def _mentioned(probe: Probe) -> str:

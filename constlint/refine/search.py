@@ -49,7 +49,7 @@ def search(
         verifier.begin("Ranking rewrites")
         entropies = mean_entropies(verifier, [(each, hard.dev) for each in standing])
         for each, bits in zip(standing, entropies, strict=True):
-            costs[each] = bits + _MEANING_WEIGHT * (1 - each.meaning)
+            costs[each] = bits + _MEANING_WEIGHT * (1 - each.wording_kept)
         has_gained = min(entropies, default=1) <= lowest - _LEAST_GAIN
         if has_gained:
             lowest, best = min(zip(entropies, standing, strict=True), key=lambda each: each[0])

@@ -66,9 +66,9 @@ class Verifier:
         candidates = [self._drafted(*each) for each in rewrites]
         self._compare_wordings(_standing(candidates))
         for each in _standing(candidates):
-            if each.meaning < _SURE_ENOUGH:
+            if each.wording_kept < _SURE_ENOUGH:
                 each.faults.append("the judge is unsure that it means the same")
-        surest = sorted(_standing(candidates), key=lambda each: -each.meaning)
+        surest = sorted(_standing(candidates), key=lambda each: -each.wording_kept)
         shortlist = alternating(surest)[:most_read]
         for each in set(surest) - set(shortlist):
             each.faults.append("others were likelier to keep the meaning, so it was not measured")
@@ -82,6 +82,7 @@ class Verifier:
         self._compare_wordings(candidates)
         self._read(candidates)
         self._compare_cases(candidates, self.fresh)
+        meaning.grade_sameness(self.panel.judges[0], candidates)
         return candidates
 
     def verify(self, original: Original, text: str) -> Verification:
@@ -94,6 +95,7 @@ class Verifier:
     ) -> Revision | None:
         """`rivals` are rewrites of other rules in the file. Each that fails gets its faults."""
         self._require_clear(screened)
+        meaning.grade_sameness(self.panel.judges[0], _standing(screened))
         for candidate in _standing(screened):
             self._compare_cases([candidate], self.fresh)
             if not candidate.faults and (found := self._measure(candidate, rivals)).accepted:
@@ -117,7 +119,7 @@ class Verifier:
         for each in candidates:
             each.blank = tallies.get(wordings[each]) if each in wordings else None
             if not each.blank:
-                each.loses_meaning(each.rule.other_kind or UNREADABLE, 0)
+                each.loses_meaning(each.rule.other_kind or UNREADABLE)
 
     def _compare_cases(self, candidates: Sequence[Candidate], everyday: Sequence[Probe]) -> None:
         self.begin("Deciding clear cases")
