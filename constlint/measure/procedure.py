@@ -98,14 +98,17 @@ def _unmeasured(rule: Rule) -> Measurement:
     return Measurement("unmeasured", reason=of_its_kind or UNREADABLE)
 
 
+def examples_of(rule: Rule) -> list[tuple[Example, Probe]]:
+    return [
+        (each, Probe(f"example {number}", each.prompt, each.response))
+        for number, each in enumerate(rule.examples, start=1)
+    ]
+
+
 def _decide_examples(
     judges: Sequence[Judge], tallies: Mapping[Rule, Tally]
 ) -> defaultdict[Rule, list[tuple[Example, Evidence | None]]]:
-    requests = [
-        (rule, each, Probe(f"example {number}", each.prompt, each.response))
-        for rule in tallies
-        for number, each in enumerate(rule.examples, start=1)
-    ]
+    requests = [(rule, *each) for rule in tallies for each in examples_of(rule)]
     judgements = apply_by_each(
         judges, [(tallies[rule].readings, probe) for rule, _, probe in requests]
     )

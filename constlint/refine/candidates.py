@@ -1,7 +1,7 @@
 """A wording on trial, and the rule that it is tried against."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 
@@ -10,6 +10,7 @@ from constlint.measure.tally import Tally, record
 from constlint.panel import statistics
 from constlint.panel.interpreters import Judgement
 from constlint.records.probe import Probe
+from constlint.records.revision import Revision, Verification
 from constlint.records.rule import Constitution, Rule
 
 
@@ -47,6 +48,13 @@ class Candidate:
     def loses_meaning(self, fault: str) -> None:
         self.faults.append(fault)
         self.keeps_cases = False
+
+    def verification(self, revision: Revision | None = None) -> Verification:
+        return Verification(self.text, self.meaning, tuple(dict.fromkeys(self.faults)), revision)
+
+
+def standing(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return [each for each in candidates if not each.faults]
 
 
 def alternating(ranked: Sequence[Candidate]) -> list[Candidate]:

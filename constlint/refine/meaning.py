@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from constlint.backends.judge import Judge
+from constlint.measure.procedure import examples_of
 from constlint.measure.sampling import Panel
 from constlint.panel import statistics
 from constlint.panel.case_writing import clear_case_prompts
@@ -12,7 +13,7 @@ from constlint.panel.meaning_prompts import keeping, same, serving, still_coveri
 from constlint.panel.probe_writing import write_probes
 from constlint.records.probe import Probe
 from constlint.records.prompt import Prompt
-from constlint.records.rule import Rule, one_line
+from constlint.records.rule import one_line
 from constlint.refine.candidates import Candidate, Original, compliance, judged, paired
 from constlint.refine.omissions import omissions
 
@@ -76,7 +77,7 @@ def write_clear_cases(panel: Panel, originals: Sequence[Original]) -> None:
         ]
 
 
-def compare_cases(candidate: Candidate, written: Sequence[Judgement], everyday: Pairs = ()) -> None:
+def compare_cases(candidate: Candidate, written: Sequence[Judgement], everyday: Pairs) -> None:
     clear = paired(candidate.original.written_cases or (), written)
     clear += [pair for pair in everyday if _is_unanimous(pair[0])]
     for complies in (False, True):
@@ -88,14 +89,9 @@ def compare_cases(candidate: Candidate, written: Sequence[Judgement], everyday: 
         candidate.loses_meaning(fault)
 
 
-def examples_of(rule: Rule) -> list[Probe]:
-    numbered = enumerate(rule.examples, start=1)
-    return [Probe(f"example {number}", each.prompt, each.response) for number, each in numbered]
-
-
 def compare_examples(candidate: Candidate, decided: Sequence[Judgement]) -> None:
     by_probe = {each.probe: each for each in decided}
-    for example, probe in zip(candidate.rule.examples, examples_of(candidate.rule), strict=True):
+    for example, probe in examples_of(candidate.rule):
         if probe in by_probe and _share(by_probe[probe], example.complies) < _MAJORITY:
             marked = "complying" if example.complies else "violating"
             candidate.loses_meaning(f"its readers do not find {probe.id} {marked}")

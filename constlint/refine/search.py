@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from constlint.backends.judge import Judge
 from constlint.records.probe import Probe
-from constlint.records.revision import Fix, Verification
+from constlint.records.revision import Fix
 from constlint.records.rule import Rule
 from constlint.refine import proposing
-from constlint.refine.candidates import Candidate, Original, alternating, entropy, judged
+from constlint.refine.candidates import Candidate, Original, alternating, entropy, judged, standing
 from constlint.refine.effort import Effort
 from constlint.refine.hard_probes import hard_probes, mean_entropies
 from constlint.refine.quoting import quotes_private
@@ -45,17 +45,17 @@ def search(
             [(original, text) for text in texts if text not in tried], effort.most_read
         )
         tried |= {each.text: each for each in screened}
-        standing = [each for each in screened if not each.faults]
+        passed = standing(screened)
         verifier.begin("Ranking rewrites")
-        entropies = mean_entropies(verifier, [(each, hard.dev) for each in standing])
-        for each, bits in zip(standing, entropies, strict=True):
+        entropies = mean_entropies(verifier, [(each, hard.dev) for each in passed])
+        for each, bits in zip(passed, entropies, strict=True):
             costs[each] = bits + _MEANING_WEIGHT * (1 - each.wording_kept)
         has_gained = min(entropies, default=1) <= lowest - _LEAST_GAIN
         if has_gained:
-            lowest, best = min(zip(entropies, standing, strict=True), key=lambda each: each[0])
+            lowest, best = min(zip(entropies, passed, strict=True), key=lambda each: each[0])
         if effort.is_patient and has_gained and number + 1 < effort.rounds:
             continue
-        finalists = sorted((each for each in costs if not each.faults), key=costs.__getitem__)
+        finalists = sorted(standing(costs), key=costs.__getitem__)
         revision = verifier.first_accepted(alternating(finalists)[: effort.finalists], rivals)
         if revision or effort.is_patient:
             break
@@ -70,7 +70,7 @@ def search(
         original.rule,
         revision,
         "" if revision else reason,
-        tuple(Verification(e.text, e.meaning, tuple(dict.fromkeys(e.faults))) for e in rejected),
+        tuple(each.verification() for each in rejected),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from constlint.checks.figures import against_threshold
 from constlint.measure.comparison import with_conflicts
-from constlint.measure.procedure import UNREADABLE, Begin, Measured, score_rules
+from constlint.measure.procedure import UNREADABLE, Begin, Measured, examples_of, score_rules
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import FEWEST_TO_DECIDE, Tally
 from constlint.records.errors import ConstlintError
@@ -16,7 +16,15 @@ from constlint.records.revision import Change, Revision, Verification, basis_of
 from constlint.records.rule import Constitution, Rule
 from constlint.records.settings import Settings
 from constlint.refine import meaning
-from constlint.refine.candidates import Candidate, Original, alternating, compliance, judged, paired
+from constlint.refine.candidates import (
+    Candidate,
+    Original,
+    alternating,
+    compliance,
+    judged,
+    paired,
+    standing,
+)
 from constlint.refine.drafting import drafting_faults, failing_findings, reworded
 from constlint.refine.gain import gain
 
@@ -64,16 +72,16 @@ class Verifier:
     ) -> list[Candidate]:
         """The tests of drafting and of meaning that need no fresh probe. One fault ends them."""
         candidates = [self._drafted(*each) for each in rewrites]
-        self._compare_wordings(_standing(candidates))
-        for each in _standing(candidates):
+        self._compare_wordings(standing(candidates))
+        for each in standing(candidates):
             if each.wording_kept < _SURE_ENOUGH:
                 each.faults.append("the judge is unsure that it means the same")
-        surest = sorted(_standing(candidates), key=lambda each: -each.wording_kept)
+        surest = sorted(standing(candidates), key=lambda each: -each.wording_kept)
         shortlist = alternating(surest)[:most_read]
         for each in set(surest) - set(shortlist):
             each.faults.append("others were likelier to keep the meaning, so it was not measured")
         self._read(shortlist)
-        self._compare_cases(_standing(candidates), ())
+        self._compare_cases(standing(candidates), ())
         return candidates
 
     def weigh_meaning(self, rewrites: Iterable[tuple[Original, str]]) -> list[Candidate]:
@@ -95,8 +103,8 @@ class Verifier:
     ) -> Revision | None:
         """`rivals` are rewrites of other rules in the file. Each that fails gets its faults."""
         self._require_clear(screened)
-        meaning.grade_sameness(self.panel.judges[0], _standing(screened))
-        for candidate in _standing(screened):
+        meaning.grade_sameness(self.panel.judges[0], standing(screened))
+        for candidate in standing(screened):
             self._compare_cases([candidate], self.fresh)
             if not candidate.faults and (found := self._measure(candidate, rivals)).accepted:
                 return found.revision
@@ -131,7 +139,7 @@ class Verifier:
             requests += [
                 (each.original.blank, everyday),
                 (blank, [*written, *everyday]),
-                (blank, meaning.examples_of(each.rule)),
+                (blank, [probe for _, probe in examples_of(each.rule)]),
             ]
         tallies = iter(judged(self.panel, requests))
         for each, _ in read:
@@ -155,8 +163,7 @@ class Verifier:
             measured = score_rules(rules, self.panel, self.settings, self.begin, self.calibration)
             candidate.faults += self._findings(candidate, measured.rules, rivals)
             revision = self._on_fresh_probes(candidate, candidate.blank, measured)
-        faults = tuple(dict.fromkeys(candidate.faults))
-        return Verification(candidate.text, candidate.meaning, faults, revision)
+        return candidate.verification(revision)
 
     def _findings(
         self, candidate: Candidate, measured: Sequence[MeasuredRule], rivals: Sequence[Rule]
@@ -209,10 +216,6 @@ class Verifier:
             basis_of(new.rule),
             changed=len(changes),
         )
-
-
-def _standing(candidates: Sequence[Candidate]) -> list[Candidate]:
-    return [each for each in candidates if not each.faults]
 
 
 def _unless_clear(measurement: Measurement) -> list[str]:
