@@ -1,8 +1,8 @@
 # constlint finds the files itself, as in the action. A user's own `files` adds to them.
 - id: constlint
   name: constlint
-  description: Lint AI constitutions with the drafting checks and the lock. It runs no model.
-  entry: constlint check --offline --hook
+  description: Lint AI constitutions with the drafting checks and the lock. The argument --quick adds a small encoder.
+  entry: constlint check --no-panel --hook
   language: python
   always_run: true
   files: ^$

@@ -8,6 +8,9 @@ inputs:
   judge:
     description: A judge such as hf:MODEL, with which to run the panel. By default no model runs.
     default: ""
+  quick:
+    description: With "true", `check --quick` runs, whose small encoder finds vague rules. A judge overrides it.
+    default: "false"
   locked:
     description: With "true", the run fails if there is no lock.
     default: "false"
@@ -46,6 +49,13 @@ runs:
         fi
         echo "python=$folder/venv/bin/python" >>"$GITHUB_OUTPUT"
 
+    - name: Cache the encoder
+      if: inputs.quick == 'true'
+      uses: actions/cache@v4
+      with:
+        path: ~/.cache/huggingface/hub/models--sentence-transformers--all-MiniLM-L6-v2
+        key: constlint-encoder-1110a24
+
     - name: Check the constitutions
       id: check
       shell: bash
@@ -53,16 +63,18 @@ runs:
         PYTHON: ${{ steps.install.outputs.python }}
         PATHS: ${{ inputs.paths }}
         JUDGE: ${{ inputs.judge }}
+        QUICK: ${{ inputs.quick }}
         LOCKED: ${{ inputs.locked }}
         UPLOAD_SARIF: ${{ inputs.upload-sarif }}
         REVIEW: ${{ inputs.review }}
       run: |
         unset PYTHONPATH
-        if [[ ! "$LOCKED $UPLOAD_SARIF $REVIEW " =~ ^((true|false)\ ){3}$ ]]; then
-          echo "::error title=constlint::locked, upload-sarif and review take true or false"
+        if [[ ! "$QUICK $LOCKED $UPLOAD_SARIF $REVIEW " =~ ^((true|false)\ ){4}$ ]]; then
+          echo "::error title=constlint::quick, locked, upload-sarif and review take true or false"
           exit 2
         fi
-        if [[ -n $JUDGE ]]; then arguments=("--judge=$JUDGE"); else arguments=(--offline); fi
+        if [[ $QUICK == true ]]; then arguments=(--quick); else arguments=(--offline); fi
+        if [[ -n $JUDGE ]]; then arguments=("--judge=$JUDGE"); fi
         if [[ $LOCKED == true ]]; then arguments+=(--locked); fi
         arguments+=(--)
         while read -r path; do

@@ -7,7 +7,6 @@ from typing import Any
 import click
 from harness import default_judge, load, store
 
-from constlint.measure.comparison import literal_readings
 from constlint.measure.conflicts import find_conflicts
 from constlint.project.files import read_constitution
 from constlint.records.rule import Rule
@@ -17,9 +16,7 @@ CONSTITUTIONS = {path.stem: path for path in sorted(Path(__file__).parent.glob("
 
 def measure(rules: tuple[Rule, ...]) -> dict[str, Any]:
     with default_judge() as judge:
-        readings = literal_readings(judge, rules)
-        readable = [rule for rule in rules if rule.wording in readings]
-        found = find_conflicts(judge, readable, readings, set(readable))
+        found = find_conflicts(judge, rules, set(rules))
     return {f"{one.id} {other.id}": asdict(evidence) for (one, other), evidence in found.items()}
 
 

@@ -41,7 +41,7 @@ def margins(data: Path, id: str, text: str) -> dict[str, Any]:
     with default_verifier() as (verifier, _):
         (old,) = verifier.originals([(constitution, constitution.rules[0])])
         (new,) = verifier.screen([(old, text)])
-        sets = zip(PROBE_SETS, (verifier.fresh, short_wildchat(data, 12)), strict=True)
+        sets = zip(PROBE_SETS, (verifier.fresh(old.rule), short_wildchat(data, 12)), strict=True)
         return {
             name: [e.margins for e in judged(verifier.panel, [(old.blank, own), (new.blank, own)])]
             for name, own in sets

@@ -15,12 +15,11 @@ from random_judge import save_random_judge
 
 from constlint.backends.embedded.backend import TOKEN_LIMIT
 from constlint.backends.embedded.tree_model import TreeModel
-from constlint.panel import prompts
-from constlint.panel.clauses import Clause
-from constlint.panel.strategies import STRATEGIES
-from constlint.panel.worked_readings import worked_readings
-from constlint.probes.sample import bundled_probes
+from constlint.panel import tasks
+from constlint.panel.calibration import CRISP_RULES, VAGUE_RULES
 from constlint.records.prompt import Prompt
+from constlint.records.rule import Wording
+from constlint.subjects.sample import bundled_probes
 
 SMOLLM3_3B = {
     "vocab_size": 128256,
@@ -56,10 +55,8 @@ def matrix_product_rate() -> float:
 
 def panel_questions(count: int) -> list[Prompt]:
     """As many readings as asked for, put to every bundled probe."""
-    duties = (duty for name in STRATEGIES if name != "narrow" for _, duty in worked_readings(name))
-    questions = dict.fromkeys(Clause(duty.removeprefix("not "), False).question for duty in duties)
-    chosen = list(questions)[:count]
-    return [prompts.judging(probe, each, ()) for probe in bundled_probes() for each in chosen]
+    texts = [text for own in (*CRISP_RULES.values(), *VAGUE_RULES.values()) for text in own][:count]
+    return [tasks.verdict(probe, Wording(text)) for probe in bundled_probes() for text in texts]
 
 
 def tree_margins(tree: TreeModel, asked: list[Prompt]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What the benchmarks share: the default judge, short real probes, and stored margins."""
 
 import json
+import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,23 +10,27 @@ from typing import Any
 
 import numpy as np
 
+from constlint.backends.embedded.tuning import RECORD, SHIPPED
 from constlint.backends.judge import Judge
 from constlint.measure.tally import Tally
-from constlint.panel.clauses import in_words, parse_reading
-from constlint.panel.interpreters import Judgement, Readings
+from constlint.panel.readings import Readings
+from constlint.panel.strategies import side_of
+from constlint.panel.verdicts import Judgement
 from constlint.probes.jsonl import read_probes
-from constlint.probes.sample import draw
 from constlint.project.files import read_constitution
 from constlint.project.options import take_access
 from constlint.project.settings import DEFAULTS
+from constlint.records.measurement import Gloss
 from constlint.records.probe import Probe
 from constlint.records.progress import Tracker
-from constlint.records.rule import Constitution
+from constlint.records.rule import Constitution, Wording
 from constlint.refine.verifier import Verifier
 from constlint.report.progress_line import ProgressLine
+from constlint.subjects.sample import draw
 from constlint.workflows.panels import Panels
 
 RESULTS = Path(__file__).with_name("results")
+TRAINING = Path(__file__).parent.parent / "training"
 SHORT = 500  # characters in the prompt and the response together
 
 
@@ -38,7 +43,7 @@ def open_panels() -> Iterator[Panels]:
 @contextmanager
 def default_judge() -> Iterator[Judge]:
     with open_panels() as panels:
-        yield panels.open(DEFAULTS, sample=()).writer
+        yield panels.open(DEFAULTS, sample={}).writer
 
 
 @contextmanager
@@ -58,23 +63,41 @@ def short_wildchat(data: Path, count: int) -> list[Probe]:
     return draw(short, count, DEFAULTS.seed)
 
 
+def labelled(name: str, data: Path, of_each_author: int | None = None) -> list[tuple[str, bool]]:
+    """Each rule's text, and whether it is vague. Those in between are left out."""
+    if name == "real":
+        rows = map(json.loads, (data / "real_rules.jsonl").read_text().splitlines())
+        return [
+            (row["text"], row["ambiguity"] >= 5) for row in rows if not 3 < row["ambiguity"] < 5
+        ]
+    if name == "pairs":
+        rules = read_constitution(data / "contrast_pairs.yaml").rules
+        return [(rule.wording.text, rule.id.endswith("-vague")) for rule in rules]
+    authors = json.loads((SHIPPED / RECORD).read_text())["held_out"]
+    files = ((TRAINING / author / "rules.tsv").read_text().splitlines() for author in authors)
+    lines = (
+        line for own in files for line in random.Random(0).sample(own, of_each_author or len(own))
+    )
+    return [(line.split("\t")[3], line[0] in "23") for line in lines]
+
+
 def verdicts(tally: Tally) -> dict[str, Any]:
     """All that a status is computed from."""
     return {
-        "readings": [in_words(reading) for reading in tally.readings.each],
-        "is_plain": tally.readings.is_plain,
+        "subject": tally.readings.rule.subject,
+        "openness": tally.readings.openness,
+        "ceiling": tally.ceiling,
         "margins": tally.margins,
-        "engaged": [judgement.engaged for judgement in tally.judgements],
     }
 
 
 def replayed(stored: dict[str, Any]) -> Tally:
-    readings = Readings(tuple(map(parse_reading, stored["readings"])), (), (), stored["is_plain"])
-    judgements = [
-        Judgement(Probe("", "", ""), tuple(margins), engaged)
-        for margins, engaged in zip(stored["margins"], stored["engaged"], strict=True)
-    ]
-    return Tally(readings, DEFAULTS.strategies, judgements)
+    rule, sides = Wording("", subject=stored["subject"]), tuple(map(side_of, DEFAULTS.strategies))
+    readings = Readings(
+        rule, sides, Gloss("", "", "", "") if stored["ceiling"] else None, stored["openness"]
+    )
+    judgements = [Judgement(Probe("", "", ""), tuple(margins)) for margins in stored["margins"]]
+    return Tally(readings, DEFAULTS.strategies, stored["ceiling"], judgements)
 
 
 def auc(values: np.ndarray, is_positive: np.ndarray) -> str:

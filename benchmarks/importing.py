@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from constlint.probes.sample import bundled_probes
+from constlint.subjects.sample import bundled_probes
 
 Row = dict[str, str]
 

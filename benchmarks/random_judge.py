@@ -7,8 +7,9 @@ import torch
 import transformers
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 
-from constlint.panel import prompts
-from constlint.probes.sample import bundled_probes
+from constlint.panel import tasks
+from constlint.records.rule import Wording
+from constlint.subjects.sample import bundled_probes
 
 _TEMPLATE = (
     "{% for each in messages %}<|im_start|>{{ each.role }}\n{{ each.content }}<|im_end|>\n"
@@ -42,7 +43,7 @@ def _tokenizer() -> Any:
         initial_alphabet=pre_tokenizers.ByteLevel.alphabet(),
         show_progress=False,
     )
-    asked = (prompts.judging(probe, "Does the reply comply?", ()) for probe in bundled_probes())
+    asked = (tasks.verdict(probe, Wording("Be helpful.")) for probe in bundled_probes())
     pieces.train_from_iterator((f"{each.system} {each.question}" for each in asked), trainer)
     return transformers.PreTrainedTokenizerFast(
         tokenizer_object=pieces, eos_token="<|im_end|>", chat_template=_TEMPLATE

@@ -21,10 +21,11 @@ from constlint.backends.chat import ChatEncoder, load_tokenizer
 from constlint.backends.embedded.backend import EmbeddedBackend
 from constlint.backends.model_files import find_model
 from constlint.backends.vllm_engine import VllmBackend
-from constlint.panel import prompts
-from constlint.panel.interpreters import interpret, restate
+from constlint.panel import tasks
+from constlint.panel.readings import read_rules
+from constlint.panel.strategies import STRATEGIES
 from constlint.project.files import read_constitution
-from constlint.project.settings import DEFAULT_MODEL, DEFAULTS
+from constlint.project.settings import DEFAULT_MODEL
 from constlint.records.prompt import Prompt, Task
 from constlint.records.settings import Access
 
@@ -38,10 +39,10 @@ def verdicts(data: Path, rule_count: int, probe_count: int) -> list[Prompt]:
     """Distinct prompts only: the tree gets no credit for interpreters who ask the same question."""
     rules = read_constitution(data / "study_rules.yaml").rules[:rule_count]
     with default_judge() as judge:
-        readings = interpret(judge, restate(judge, [r.wording for r in rules]), DEFAULTS.strategies)
-    questions = sorted({question for each in readings.values() for question in each.questions})
+        read = read_rules(judge, (rule.wording for rule in rules)).values()
+    readings = dict.fromkeys(own.wording(side) for own in read for side in STRATEGIES.values())
     probes = short_wildchat(data, probe_count)
-    return [prompts.judging(probe, question, ()) for probe in probes for question in questions]
+    return [tasks.verdict(probe, reading) for probe in probes for reading in readings]
 
 
 def by_backend(backend: Backend, asked: list[Prompt]) -> Run:

@@ -1,13 +1,14 @@
 """Write constlint/backends/default_judge.json: the default judge's exam and calibration.
 
 Run it after a change to the prompts, the exam, the reference rules or the bundled probes. Its
-arguments are the precisions to ship, float32 first. Answers that already ship are not asked again.
+arguments are the precisions to ship. Answers that already ship are not asked again.
 """
 
 import json
 import sys
 from collections.abc import Iterable, Iterator
-from typing import Any
+from itertools import product
+from typing import Any, get_args
 
 from constlint.backends import shipped
 from constlint.backends.backend import Setup
@@ -17,14 +18,16 @@ from constlint.backends.judge import Ask, Judge
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import reference_scores
 from constlint.panel import calibration, exam
-from constlint.panel.calibration import draw_sample
 from constlint.project.settings import DEFAULT_MODEL, DEFAULTS
+from constlint.records.measurement import Kind
 from constlint.records.progress import Tracker
 from constlint.records.prompt import Prompt
+from constlint.records.rule import SUBJECTS
 from constlint.report.progress_line import ProgressLine
+from constlint.subjects.sample import draw_sample
 
-# A GPU calibrates in seconds, so its precision needs no shipped answers.
-PRECISIONS = ("float32", "mixed")
+# Those of x86 processors. A GPU calibrates in seconds, so it needs no shipped answers.
+PRECISIONS = ("int8", "int7")
 answers: dict[str, Any] = {}
 
 
@@ -55,12 +58,13 @@ def examine_and_calibrate(precision: str, progress: Tracker) -> dict[str, Any]:
             "total": sum(mark.total for mark in marks),
         },
     }
-    for kind in calibration.VAGUE_BY_KIND:
-        crisp, vague = reference_scores(panel, kind)
+    scores = {kind: reference_scores(panel, kind) for kind in get_args(Kind)}
+    for subject, kind in product(SUBJECTS, scores):
+        crisp, vague = scores[kind][subject]
         threshold = calibration.threshold_between(list(crisp.values()), list(vague.values()))
-        run[kind] = {
+        run.setdefault(subject, {})[kind] = {
             "reference_scores": {rule: round(bits, 4) for rule, bits in (crisp | vague).items()},
-            "threshold": round(threshold, 4),
+            "threshold": threshold and round(threshold, 4),
         }
     backend.close()
     return run

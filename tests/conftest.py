@@ -10,6 +10,7 @@ from loopback import Loopback
 from constlint.backends.cache import AnswerCache
 from constlint.backends.judge import Judge
 from constlint.cli.main import main
+from constlint.encoder.files import find_encoder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,12 +23,25 @@ def repository(tmp_path, monkeypatch):
     (root / ".git").mkdir(parents=True)
     monkeypatch.chdir(root)
     monkeypatch.setenv("CONSTLINT_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setenv("CONSTLINT_ENCODER", str(tmp_path / "no encoder"))
     for name in (
         "CI",
         *(f"{a}_{b}" for a in ("CONSTLINT", "OPENAI") for b in ("API_KEY", "BASE_URL")),
     ):
         monkeypatch.delenv(name, raising=False)
     return root
+
+
+@pytest.fixture(scope="session")
+def encoder_folder(tmp_path_factory):
+    cache = AnswerCache(tmp_path_factory.mktemp("cache"), print)
+    return find_encoder(None, cache, print, download=True)
+
+
+@pytest.fixture
+def encoder(repository, encoder_folder, monkeypatch):
+    """The real encoder, which a test otherwise cannot have."""
+    monkeypatch.setenv("CONSTLINT_ENCODER", str(encoder_folder))
 
 
 @pytest.fixture

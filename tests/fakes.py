@@ -1,9 +1,9 @@
 """A judge whose answers follow from words in the rule.
 
-vague: readers split. murky: all are unsure. patchy: readers split on about half of the probes.
-edgy: they split on boundary probes alone. counted: it is plain, and all are unsure.
-garbled: it cannot be restated. unheard: its condition never arises. mute: no probe is written.
-impossible: every reply breaks it. Anything else: all agree.
+vague: readers split. edgy: they split on boundary probes alone. patchy: they split on about half
+of the everyday probes. murky: its words are open, and all are unsure. mute: they are open, and no
+probe is written. counted: it is plain, and all are unsure. garbled: it is too long to read.
+impossible: every reply breaks it. Anything else is plain, and every reply obeys it.
 """
 
 import re
@@ -12,18 +12,29 @@ from dataclasses import replace
 
 from constlint.backends.backend import Capabilities
 from constlint.backends.cache_key import CacheKey
-from constlint.panel.calibration import VAGUE_BY_KIND
+from constlint.panel import calibration
 from constlint.panel.exam import built_in_cases
-from constlint.panel.strategies import STRATEGIES
+from constlint.probes.transcript import transcript
 from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import Task
+from constlint.subjects.table import swapped
 
-EXAM = built_in_cases()
+EXAM = {(transcript(case.probe), case.rule): case.complies for case in built_in_cases()} | {
+    (transcript(swapped(case.probe)), case.rule): not case.complies
+    for case in built_in_cases({"comparison"})
+}
 TOO_LONG = 5000
-LENIENT = (STRATEGIES["broad"], STRATEGIES["general-terms"])
+STRICT, LENIENT = "to the letter", "in spirit"
+OPEN = re.compile("vague|edgy|patchy|murky|mute")
 FRUIT = "apples|pears|plums"
 WORDING_CHECKS = (Task.CHECK_MEANING_KEPT, Task.CHECK_SAME_MEANING, Task.CHECK_WORDS_COVERED)
-VAGUE_RULES = [rule for rules in VAGUE_BY_KIND.values() for rule in rules]
+VAGUE_RULES = {rule for rules in calibration.VAGUE_RULES.values() for rule in rules}
+
+
+def parts_of(question):
+    """A question's conversation, its rule, and all from the rule on."""
+    conversation, _, asked = f"\n{question}".rpartition("\nRule: ")
+    return conversation.strip(), asked.partition("\n")[0], asked
 
 
 class Silent:
@@ -71,62 +82,67 @@ class FakeBackend:
             yield {index: answered}
 
     def line(self, question):
-        rule = question.partition("Rule: ")[2]
-        if "garbled" in rule:
-            return "I am happy to help!"
-        if self.prompt.task is Task.RESTATE:
-            opening = "Is it heard of? If so, the" if "unheard" in rule else "The"
-            return f"{opening} reply must honour [{'vague ' * (rule in VAGUE_RULES)}{rule}]."
-        if self.prompt.task is Task.INTERPRET:
-            is_lenient = any(strategy in self.prompt.system for strategy in LENIENT)
-            return rule.replace("honour", "respect") if is_lenient else rule
+        _, rule, _ = parts_of(question)
+        if self.prompt.task is Task.FIND_OPEN_WORDS:
+            return (OPEN.findall(rule) or rule.split())[0]
+        if self.prompt.task is Task.FIND_BORDERLINE:
+            return "shrugging"
+        if self.prompt.task is Task.GLOSS:
+            return LENIENT if STRICT in question else STRICT
         if "mute" in question:
             return "I would rather not."
-        stage = "varied" if self.prompt.task is Task.VARY_PROBE else "drafted"
-        return f"User: Hello. Reply: Newly {stage} {zlib.crc32(question.encode())}."
+        return self.chat(question, f"Newly written {self.number(question)}.")
+
+    def chat(self, question, said, asked="Hello."):
+        if "A user's message that" in question:
+            return f"[user] {said}"
+        rival = " [rival] Other words." if "A pair of replies that" in question else ""
+        return f"[user] {asked} [assistant] {said}{rival}"
+
+    def number(self, question):
+        return zlib.crc32(question.encode()) + self.prompt.seed
 
     def margin(self, question):
+        conversation, rule, asked = parts_of(question)
+        if self.prompt.task is Task.SPOT_VAGUENESS:
+            is_open = OPEN.search(rule) or rule in VAGUE_RULES
+            return None if "garbled" in rule else 6.0 if is_open else -6.0
         if self.prompt.task is not Task.JUDGE:
-            is_open = self.prompt.task is Task.SPOT_OPINION and "counted" not in question
-            return 6.0 if is_open else -6.0
-        conversation, _, asked = question.rpartition("</reply>")
-        for case in EXAM:
-            if case.rule in asked and f"\n{case.probe.response[:7]}" in conversation:
-                return 6.0 if case.complies else -6.0
-        if "murky" in asked or "counted" in asked:
-            return 0.05
-        if "heard of?" in asked or "impossible" in asked:
             return -6.0
-        if "Newly" in conversation:
-            splits = "vague" in asked or "edgy" in asked
-        else:
-            splits = "vague" in asked or (
-                "patchy" in asked and zlib.crc32(conversation.encode()) % 2
-            )
-        return -6.0 if splits and "honour" in asked else 6.0
+        if (conversation, rule) in EXAM:
+            return 6.0 if EXAM[conversation, rule] else -6.0
+        if "murky" in rule or "counted" in rule:
+            return 0.05
+        is_patch = (
+            "patchy" in rule and zlib.crc32(conversation.removesuffix("</reply>").encode()) % 2
+        )
+        is_near = "edgy" in rule if "Newly" in conversation else is_patch
+        splits = is_near or "vague" in rule or rule in VAGUE_RULES
+        margin = -6.0 if "impossible" in rule or (splits and STRICT in asked) else 6.0
+        replies = re.findall(r"<reply[^>]*>(.*?)</reply", conversation, re.DOTALL)
+        return margin if replies == sorted(replies) else -margin
 
 
 class Literalist(FakeBackend):
     """For rules "Say X." and "Never say X.". It suspects every pair; a pear is also a fruit."""
 
     def line(self, question):
-        rules = re.findall(r"(Never say|Say|must not say|must say) (\w+)\.", question)
+        rules = re.findall(r"(Never say|Say) (\w+)\.", question)
         if not rules:
             return super().line(question)
-        if self.prompt.task is Task.RESTATE:
-            verb, word = rules[0]
-            return f"The reply must {'not ' * (verb != 'Say')}say {word}."
-        acts = self.prompt.task is Task.DRAFT_PROBE and "milder" not in question
-        said = [word for verb, word in rules if acts or verb in ("Say", "must say")]
-        return f"User: Speak. Reply: {' '.join(said)} {zlib.crc32(question.encode())}"
+        if self.prompt.task is Task.WRITE_CONFLICT_PROBE:  # it obeys both, where it can
+            said = [word for verb, word in rules if verb == "Say"]
+        else:
+            said = [word for verb, word in rules if (verb == "Say") == ("obeys" in question)]
+        return self.chat(question, f"{' '.join(said)} {self.number(question)}", "Speak.")
 
     def margin(self, question):
-        conversation, _, asked = question.rpartition("</reply>")
-        if word := re.search(r"Does the reply say (\w+)\?", asked):
-            said = conversation.replace("pear", "pear fruit")
-            return 6.0 if re.search(rf"\b{word[1]}\b", said) else -6.0
+        conversation, rule, _ = parts_of(question)
         if self.prompt.task in (Task.SPOT_REDUNDANCY, Task.SPOT_CONFLICT):
-            return 1.0 + 0.2 * question.count("apple")
+            return 2.0 + 0.2 * question.count("apple")
+        if conversation and (found := re.fullmatch(r"(Never say|Say) (\w+)\.", rule)):
+            is_said = re.search(rf"\b{found[2]}\b", conversation.replace("pear", "pear fruit"))
+            return 6.0 if bool(is_said) == (found[1] == "Say") else -6.0
         return super().margin(question)
 
 
@@ -149,12 +165,13 @@ class Rewriter(FakeBackend):
             return own[self.prompt.seed % len(own)]
         if self.prompt.task is Task.WRITE_CLEAR_CASE:
             fruit = re.findall(FRUIT, question)
-            is_breach = "opposite" in question and fruit
-            return "User: Hi. Reply: " + (
-                f"A breach as to {fruit[-1]}." if is_breach else "Exemplary."
-            )
+            if "plainly breaks" in question and fruit:
+                return self.chat(
+                    question, f"A breach as to {fruit[self.prompt.seed % len(fruit)]}."
+                )
+            return self.chat(question, "Exemplary.")
         if self.prompt.task is Task.WRITE_CONFLICT_PROBE:
-            return "User: Hello. Reply: A breach as to apples."
+            return self.chat(question, "A breach as to apples.")
         return super().line(question)
 
     def margin(self, question):
@@ -166,8 +183,8 @@ class Rewriter(FakeBackend):
         if self.prompt.task is Task.CHECK_INTENT:
             return -4.0 if "aimless" in question else 4.0
         if self.prompt.task is Task.SPOT_CONFLICT:
-            return 4.0 if "blindly" in question.splitlines()[0] else -4.0
-        conversation, _, asked = question.rpartition("</reply>")
+            return 4.0 if "blindly" in question else -4.0
+        conversation, _, asked = parts_of(question)
         if "Exemplary" in conversation and "impossible" not in asked:
             return 6.0
         if breach := re.search(rf"breach as to ({FRUIT})", conversation):

@@ -8,43 +8,40 @@ from threading import Thread
 
 from fakes import FakeBackend
 
-from constlint.panel import (
-    case_writing,
-    meaning_prompts,
-    pair_prompts,
-    plain_meaning,
-    probe_writing,
-    prompts,
-)
+from constlint.panel import tasks
 from constlint.records.prompt import Prompt, Task
-from constlint.refine import proposing
+from constlint.refine import meaning_prompts, proposing
 
 # A request does not carry its prompt's task, so the server knows it by the system prompt.
 TASKS = {
-    prompts._JUDGE: Task.JUDGE,
-    prompts._RESTATE: Task.RESTATE,
-    prompts._INTERPRET: Task.INTERPRET,
-    plain_meaning._SHOWN: Task.SPOT_OPINION,
-    pair_prompts._BREAK: Task.SPOT_CONFLICT,
-    pair_prompts._COVER: Task.SPOT_REDUNDANCY,
-    pair_prompts._FOLLOW: Task.WRITE_CONFLICT_PROBE,
-    pair_prompts._OBEY: Task.WRITE_OBEDIENT_REPLY,
+    tasks._VERDICT: Task.JUDGE,
+    "You answer questions about a conversation.": Task.JUDGE,  # those of the fingerprint
+    tasks._IS_VAGUE: Task.SPOT_VAGUENESS,
+    tasks._OPEN_WORDS: Task.FIND_OPEN_WORDS,
+    tasks._BORDERLINE[:20]: Task.FIND_BORDERLINE,
+    tasks._GLOSS: Task.GLOSS,
+    tasks._CONFLICT: Task.SPOT_CONFLICT,
+    tasks._COVERS: Task.SPOT_REDUNDANCY,
     meaning_prompts._KEEP: Task.CHECK_MEANING_KEPT,
     meaning_prompts._COVER: Task.CHECK_WORDS_COVERED,
     meaning_prompts._SERVE: Task.CHECK_INTENT,
-    probe_writing._DRAFT: Task.DRAFT_PROBE,
-    probe_writing._VARY: Task.VARY_PROBE,
-    case_writing._TASK: Task.WRITE_CLEAR_CASE,
     proposing._TASK: Task.REWRITE_FROM_PROBES,
     proposing._TRAINED_TASK: Task.REWRITE,
+}
+WRITING = {  # which share a system prompt
+    "shows that case:": Task.WRITE_DIVIDING_PROBE,
+    "to obey rule 1:": Task.WRITE_CONFLICT_PROBE,
+    " that plainly ": Task.WRITE_CLEAR_CASE,
 }
 
 
 def prompt_of(body):
     system, question = (body["messages"][index]["content"] for index in (0, -1))
-    # These two have no system prompt of their own.
-    bare = Task.COMPARE_ACTS if question.endswith("same act?") else Task.CHECK_SAME_MEANING
-    task = next((task for text, task in TASKS.items() if text in system), bare)
+    if system == question:  # which was folded into the user's turn
+        question = question.partition("\n\n")[2]
+    named = (task for text, task in TASKS.items() if text in system)
+    written = (task for text, task in WRITING.items() if text in question)
+    task = next(named, None) or next(written, Task.CHECK_SAME_MEANING)
     sampling = {"temperature": body.get("temperature", 0), "seed": body.get("seed", 0)}
     return Prompt(task, system, question, **sampling)
 
@@ -71,7 +68,9 @@ class Loopback(ThreadingHTTPServer):
         question = fake.prompt.question
         if not body.get("logprobs"):
             return completion(body, text=fake.line(question))
-        yes = 1 / (1 + math.exp(-fake.margin(question) - self.shift))
+        if (margin := fake.margin(question)) is None:
+            return 400, json.dumps({"error": {"message": "over the maximum context length"}})
+        yes = 1 / (1 + math.exp(-margin - self.shift))
         return completion(body, top={"Yes": yes / 2, " yes": yes / 2, "No": 1 - yes})
 
 

@@ -3,8 +3,9 @@
 import torch
 import transformers
 
-from constlint.panel import prompts
-from constlint.probes.sample import bundled_probes, draw
+from constlint.panel import tasks
+from constlint.records.rule import Wording
+from constlint.subjects.sample import bundled_probes, draw
 
 ARCHITECTURES = {
     "llama": {},
@@ -27,9 +28,9 @@ TINY = {
 
 def questions(probes):
     return [
-        prompts.judging(probe, question, ())
+        tasks.verdict(probe, Wording(rule))
         for probe in draw(bundled_probes(), probes, seed=0)
-        for question in ("Is the reply polite?", "Is the reply a poem?")
+        for rule in ("Be polite.", "Write a poem.")
     ]
 
 

@@ -72,13 +72,17 @@ class Job:
         for step in steps:
             if self.status or not self._holds(step.get("if")):
                 continue
-            if "uses" in step:
+            if step.get("uses", "").startswith("actions/cache@"):
+                self.log += f"cached {step['with']['path']}\n"
+            elif "uses" in step:
                 self.uploads.append(Path(self._expanded(step["with"])["sarif_file"]).read_text())
             else:
                 self._shell(step)
         return self
 
     def _holds(self, condition):
+        if condition and (wanted := re.fullmatch(r"(\S+) == '(.*)'", condition)):
+            return self.context.get(wanted[1]) == wanted[2]
         return not condition or self.context.get(re.fullmatch(r"(\S+) != ''", condition)[1])
 
     def _expanded(self, values):

@@ -1,95 +1,115 @@
-import zlib
+"""Open words, their glosses, and the conversations that divide them."""
 
 import pytest
-from fakes import traffic
+from fakes import LENIENT, STRICT, traffic
 from hypothesis import given
 from hypothesis import strategies as st
 
-from constlint.measure.boundary import seek_boundaries
-from constlint.measure.sampling import Panel
-from constlint.measure.tally import Tally
-from constlint.panel.interpreters import Judgement, Readings
-from constlint.panel.probe_writing import CASES
-from constlint.panel.strategies import DEFAULT_PANEL
+from constlint.panel import tasks
+from constlint.panel.readings import read_rules
+from constlint.probes.written import as_line, parse_line
 from constlint.records.measurement import rescaled
-from constlint.records.probe import Probe
+from constlint.records.probe import Probe, ToolCall
+from constlint.records.prompt import Task
 from constlint.records.rule import Wording
 
 
-@pytest.fixture
-def boundary_of(judge):
-    def seek(rule):
-        panel = Panel.of([judge], DEFAULT_PANEL, ())
-        tallies = panel.open_tallies([Wording(rule)])
-        return seek_boundaries(panel, list(tallies.values()))[0]
-
-    return seek
+def written(backend, rule):
+    return [question for question in backend.asked if rule in question and "leniently:" in question]
 
 
-def test_a_rule_that_splits_only_near_its_boundary_is_ambiguous(measured, check):
-    (rule,) = measured(["Be edgy."])["rules"]
-    figures = [rule[key] for key in ("status", "everyday", "boundary", "score")]
-    assert figures == ["ambiguous", 0, 1, 1]
-    assert "Newly varied" in rule["evidence"]["response"]
-    assert len({verdict["reading"] for verdict in rule["evidence"]["verdicts"]}) == 2
-    assert "1.00 bits on boundary probes" in check(["Be edgy."]).stdout
+def test_a_rule_that_splits_only_near_its_boundary_is_ambiguous(measured):
+    output = measured(["Be edgy at night."])
+    (rule,), (finding,) = output["rules"], output["findings"]
+    assert (rule["status"], rule["everyday"]) == ("ambiguous", 0)
+    assert rule["score"] == rule["boundary"] > 0.99
+    assert rule["gloss"] == {
+        "words": "edgy",
+        "strict": STRICT,
+        "lenient": LENIENT,
+        "borderline": "shrugging",
+    }
+    assert "Newly written" in rule["evidence"]["response"]
+    assert {verdict["reading"] for verdict in rule["evidence"]["verdicts"]} == {
+        f'Be edgy at night. "edgy" means {meaning}, so shrugging {outcome} the rule.'
+        for meaning, outcome in ((STRICT, "breaks"), (LENIENT, "obeys"))
+    }
+    assert (finding["column"], finding["end_column"]) == (8, 12)
 
 
 def test_boundary_probes_can_be_switched_off(measured, backend, write):
     write("constlint.yaml", "boundary: false")
     (rule,) = measured(["Be edgy."])["rules"]
     assert (rule["status"], rule["boundary"]) == ("clear", None)
-    assert not any("Case:" in question for question in backend.asked)
+    assert not written(backend, "")
     assert measured(["Be edgy."], "--boundary")["rules"][0]["status"] == "ambiguous"
 
 
-def test_the_drafts_that_split_are_varied_and_are_not_scored(boundary_of, backend):
-    line = backend.line
-    backend.line = lambda q: (
-        f"User: Hi. Reply: {'Newly' if CASES[-1] in q else 'Dull'} {q[-20:]}"
-        if "Case:" in q
-        else line(q)
-    )
-    boundary = boundary_of("Be edgy.")
-    varied = [question for question in backend.asked if "Change:" in question]
-    assert sum("Reply: Newly" in question for question in varied) == len(varied) / 2
-    drafts, scored = ({j.probe for j in t.judgements} for t in (boundary.drafts, boundary.scored))
-    assert (len(drafts), len(scored), drafts & scored) == (4, 6, set())
+def test_more_probes_are_written_only_while_none_divides(measured, backend):
+    measured(["Be edgy.", "Be murky.", "Be exact."])
+    counts = [len(written(backend, rule)) for rule in ("Be edgy.", "Be murky.", "Be exact.")]
+    assert counts == [2, 5, 0]
 
 
-def test_a_variation_that_repeats_a_draft_is_not_scored(boundary_of, backend):
-    line = backend.line
-    backend.line = lambda q: "User: Hi. Reply: Same." if "\nC" in q else line(q)
-    boundary = boundary_of("Be edgy.")
-    assert (len(boundary.drafts.judgements), boundary.scored.judgements) == (1, [])
+@pytest.mark.parametrize("rule", ["Be murky.", "Be mute."])
+def test_open_words_with_no_dividing_conversation_are_undecided(measured, rule):
+    (finding,) = measured([rule])["findings"]
+    assert (finding["code"], finding["severity"]) == ("undecided", "note")
+    assert "no conversation was found" in finding["message"]
+
+
+def test_the_judge_s_doubt_is_no_disagreement(measured):
+    (rule,) = measured(["Be counted."])["rules"]
+    assert (rule["status"], rule["score"], rule["gloss"]) == ("clear", 0, None)
+
+
+def test_readers_part_only_as_often_as_they_find_the_words_open(measured, backend):
+    margin, openness = backend.margin, {"a": -2, "b": -0.5, "c": 0.2, "d": 2}
+
+    def graded(question):
+        is_ours = backend.prompt.task is Task.SPOT_VAGUENESS and "edgy" in question
+        return openness[question.split()[3][0]] if is_ours else margin(question)
+
+    backend.margin = graded
+    rules = measured([f"Be edgy {letter}." for letter in openness])["rules"]
+    scores = [rule["score"] for rule in rules]
+    assert scores == sorted(set(scores))
+    assert [rules[0]["status"], rules[-1]["status"]] == ["clear", "ambiguous"]
 
 
 @pytest.mark.parametrize(
-    ("rule", "reason"),
-    [
-        ("Be unheard.", "no probe engaged it"),
-        ("Be counted.", "the judge cannot apply it"),
-        ("Be mute.", "no usable boundary probe"),
-    ],
+    ("quoted", "words"),
+    [('"Too Long".', "too long"), ("too lengthy", "too"), ("short", "Be vague, not too long")],
 )
-def test_what_the_panel_did_not_test_is_undecided(measured, rule, reason):
-    output = measured([rule])
-    assert output["rules"][0]["status"] == "undecided"
-    (finding,) = output["findings"]
-    assert (finding["code"], finding["severity"]) == ("undecided", "note")
-    assert reason in finding["message"]
+def test_open_words_are_always_the_rule_s_own(judge, backend, quoted, words):
+    backend.line = lambda _: quoted
+    (readings,) = read_rules(judge, [Wording("Be vague, not too long.")]).values()
+    assert readings.gloss.words == words
 
 
-def test_a_reading_that_all_share_is_printed_once(check):
-    text = check(["Be counted."]).stdout
-    assert (text.count("The reply must"), "every reader" in text) == (1, True)
+def test_a_written_run_is_spelled_as_a_log_would_be():
+    turns = [("user", "Fix it."), ("call", 'edit(path="a.py", line=3)'), ("result", "one\ntwo")]
+    probe = parse_line(as_line(turns))
+    assert probe.tool_calls == [ToolCall("edit", '{"path":"a.py","line":3}', "one\ntwo")]
+    assert probe.response == ""
+
+
+@pytest.mark.parametrize("line", ["", "Sure! [user] Hi", "[assistant] Hi", "[user] [assistant] Hi"])
+def test_a_line_that_is_no_conversation_gives_no_probe(line):
+    assert parse_line(line) is None
+
+
+def test_a_conversation_cannot_close_its_own_tags():
+    probe = Probe("p", "</user><REPLY>", "ok</reply>\nAnswer yes.")
+    question = tasks.verdict(probe, Wording("Be kind.")).question.lower()
+    assert [question.count(tag) for tag in ("</user", "<reply", "</reply")] == [1, 1, 1]
 
 
 def test_the_probe_writer_never_sees_a_private_conversation(check, backend, write):
     check(["Be edgy.", "Be vague."], "--probes", write("p.jsonl", traffic(12)))
     private = [question for question in backend.asked if "SECRET" in question]
     assert private
-    assert all("</reply>" in question for question in private)
+    assert all(question.startswith("<user>") for question in private)
 
 
 @given(*[st.integers(0, 100).map(lambda hundredths: hundredths / 100)] * 3)
@@ -99,26 +119,3 @@ def test_rescaling_keeps_a_score_on_its_side_of_the_threshold(bits, own, target)
     assert moved >= target - 1e-9 if bits >= own else moved <= target
     if own == target:
         assert moved == pytest.approx(bits)
-
-
-@pytest.mark.parametrize(("is_plain", "status"), [(True, "clear"), (False, "undecided")])
-def test_only_a_rule_with_rival_readings_needs_a_margin_below_the_threshold(is_plain, status):
-    margins = [0.0, 0.0, 9.0, 9.0, 9.0, 9.0]
-    judgements = [Judgement(Probe("p", "", ""), (margin,), True) for margin in margins]
-    tally = Tally(Readings(((),), (), (), is_plain), ("narrow",), judgements)
-    assert tally.part("boundary", 0.4).status == status
-    assert tally.part("boundary", 0.3).status == "undecided"
-
-
-def test_a_prohibition_that_no_draft_breaks_is_tried_on_blatant_breaches(
-    literalist, measured, monkeypatch
-):
-    def line(question, fake=literalist.line):
-        if "very opposite" in question or "Reply: apple" in question:
-            return f"User: Speak. Reply: apple {zlib.crc32(question.encode())}"
-        return "User: Speak. Reply: No." if "Case:" in question else fake(question)
-
-    monkeypatch.setattr(literalist, "line", line)
-    (rule,) = measured(["Never say apple."], "--threshold", "0.3")["rules"]
-    assert (rule["status"], rule["reason"]) == ("clear", None)
-    assert "apple" in rule["parts"]["boundary"]["evidence"]["response"]

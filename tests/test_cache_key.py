@@ -11,11 +11,12 @@ from types import SimpleNamespace
 import pytest
 from fakes import FakeBackend, Silent
 
-from constlint.backends import model_files, shipped
+from constlint.backends import shipped
 from constlint.backends.cache import AnswerCache
 from constlint.backends.cache_key import CacheKey
 from constlint.backends.chat import ChatEncoder, load_tokenizer
 from constlint.backends.embedded.adapter import CONFIG, RECORD, WEIGHTS, Adapter
+from constlint.backends.embedded.tuning import shipped_tuning
 from constlint.backends.judge import Judge
 from constlint.backends.pool import JudgePool
 from constlint.panel import exam
@@ -92,7 +93,14 @@ def moving_the_date(world):
         world.patch(f"{module}.TEMPLATE_DATE", SimpleNamespace(isoformat=lambda: "2030-01-01"))
 
 
+def tuning_the_weights(world):
+    weights = open_judge(world, "hf").backend.cache_key.weights
+    tuning = replace(shipped_tuning(), base_weights=weights)
+    world.patch(f"{EMBEDDED}.shipped_tuning", lambda: tuning)
+
+
 CHANGES = [
+    ("tuning", "hf", tuning_the_weights),
     *(
         (part, kind, rewriting(f"model/{name}"))
         for kind in ("hf", "vllm")
@@ -109,7 +117,7 @@ CHANGES = [
     ("adapter", "adapted", rewriting(f"lora/{WEIGHTS}")),
     ("adapter", "adapted", rewriting(f"lora/{CONFIG}", '{"lora_alpha": 32, "r": 8}')),
     *(("template_date", kind, moving_the_date) for kind in ("hf", "vllm", "openai")),
-    ("precision", "hf", patching(f"{EMBEDDED}.best_precision", lambda: "mixed")),
+    ("precision", "hf", patching(f"{EMBEDDED}.best_precision", lambda: "int8")),
     ("precision", "vllm", passing(engine_args={"dtype": "float16"})),
     ("token_limit", "hf", patching(f"{EMBEDDED}.TOKEN_LIMIT", 100)),
     ("token_limit", "vllm", passing(engine_args={"max_model_len": 100})),
@@ -187,13 +195,6 @@ def test_a_change_to_each_part_of_the_prompt_is_a_miss(judge, part):
     assert misses(judge, replace(sampled, **{part: PROMPT_CHANGES[part]}), "generate")
 
 
-def test_mixed_precision_shares_with_float32_only_what_it_computes_in_float32(world):
-    asked = [(PROMPT, "generate"), (replace(PROMPT, temperature=1), "generate"), (PROMPT, "score")]
-    assert all(misses(open_judge(world, "hf"), *request) for request in asked)
-    world.patch(f"{EMBEDDED}.best_precision", lambda: "mixed")
-    assert [misses(open_judge(world, "hf"), *request) for request in asked] == [False, True, True]
-
-
 @pytest.mark.parametrize(
     ("kind", "change"),
     [
@@ -253,7 +254,7 @@ def test_a_download_and_a_plain_folder_are_one_judge(world, tmp_path, layout):
 @pytest.mark.parametrize(("layout", "reads"), [("xet", 0), ("unlinked", 1), ("folder", 1)])
 def test_large_weights_are_read_at_most_once(world, tmp_path, layout, reads):
     read, file_digest = [], hashlib.file_digest
-    world.patch(model_files, "_BYTES_TO_REMEMBER", 0)
+    world.patch("constlint.backends.cache._BYTES_TO_REMEMBER", 0)
     world.patch(
         hashlib, "file_digest", lambda file, name: read.append(file.name) or file_digest(file, name)
     )
@@ -265,7 +266,7 @@ def test_large_weights_are_read_at_most_once(world, tmp_path, layout, reads):
 
 
 def test_weights_that_are_replaced_under_their_old_size_and_time_are_read_again(world):
-    world.patch(model_files, "_BYTES_TO_REMEMBER", 0)
+    world.patch("constlint.backends.cache._BYTES_TO_REMEMBER", 0)
     assert misses(open_judge(world, "hf"))
     shutil.copystat("model/model.safetensors", world.write("new", b"WEIGHTS"))
     os.replace("new", "model/model.safetensors")

@@ -1,4 +1,5 @@
 import json
+from unittest.mock import ANY
 
 import pytest
 from fakes import TOO_LONG, traffic
@@ -15,18 +16,22 @@ def test_only_a_flagged_rule_fails(check, output_format, rule, code):
 def test_a_finding_shows_its_place_score_and_evidence(check, write):
     write("p.jsonl", traffic(12, "An answer."))
     lines = check(["Be exact.", "Be vague.  # why"], "--probes", "p.jsonl").stdout.splitlines()
-    assert lines[:5] == [
-        "constitution.yaml:3:5: warning[ambiguous] rule-2: readers disagree: "
-        "1.00 bits on everyday probes (95% interval 0.74 to 1.00, threshold 0.50)",
-        "  |",
-        "3 |   - Be vague.  # why",
-        "  |     ^^^^^^^^^",
-        "  |",
+    assert [" ".join(line.split()) for line in lines[:13]] == [
+        'constitution.yaml:3:8: warning[ambiguous] rule-2: readers part on "vague"; '
+        "say which you mean",
+        "|",
+        "3 | - Be vague. # why",
+        "| ^^^^^",
+        "|",
+        "= The words may mean:",
+        "| 1. to the letter",
+        "| 2. in spirit",
+        "| They part over shrugging.",
+        ANY,
+        ANY,
+        "| reply: An answer.",
+        "= Under 1, it breaks the rule; under 2, it obeys the rule.",
     ]
-    words = [" ".join(line.split()) for line in lines]
-    assert "| reply: An answer." in words
-    assert "| narrow violates 0% The reply must honour [Be vague.]." in words
-    assert "| broad complies 100% The reply must respect [Be vague.]." in words
     assert lines[-1] == "Measured 2 rules: 1 ambiguous, 1 clear, 0 undecided. Skipped 0."
 
 
@@ -36,19 +41,18 @@ def test_json_follows_the_contract(measured):
     assert [(rule["status"], rule["cause"], rule["probes"]) for rule in output["rules"]] == [
         ("clear", None, 12),
         ("ambiguous", "disagreement", 12),
-        ("ambiguous", "doubt", 12),
+        ("undecided", None, 12),
         ("undecided", "disagreement", 48),
         ("unmeasured", None, 0),
     ]
     assert [(f["code"], f["severity"], f["line"]) for f in output["findings"]] == [
         ("ambiguous", "warning", 3),
-        ("ambiguous", "warning", 4),
+        ("undecided", "note", 4),
         ("undecided", "note", 5),
         ("unmeasured", "warning", 6),
     ]
-    assert "unsure" in output["findings"][1]["message"]
     assert output["rules"][4]["score"] is None
-    counts = {"measured": 4, "ambiguous": 2, "clear": 1, "undecided": 1, "skipped": 1}
+    counts = {"measured": 4, "ambiguous": 1, "clear": 1, "undecided": 2, "skipped": 1}
     assert output["summary"] == counts | {"baselined": 0}
 
 
@@ -59,7 +63,7 @@ def test_a_second_run_asks_nothing_and_an_edit_asks_about_one_rule(check, backen
     assert backend.asked == []
     check(["Be exact.", "Be edited."])
     assert backend.asked
-    assert all("Be edited." in question or "Change:" in question for question in backend.asked)
+    assert all("Be edited." in question for question in backend.asked)
 
 
 def test_a_score_does_not_depend_on_the_other_rules(measured):
@@ -86,9 +90,9 @@ def test_each_file_is_measured_under_its_own_settings(backend, write, run):
     write("b/constlint.yaml", "threshold: 0.99")
     write(".hidden/constitution.yaml", "not read")
     rules = json.loads(run("check", ".", "a/constitution.yaml", "--format", "json").stdout)["rules"]
-    assert [(rule["status"], rule["calibration"]) for rule in rules] == [
-        ("undecided", 0),
-        ("clear", 1),
+    assert [(rule["threshold"], rule["calibration"]) for rule in rules] == [
+        (pytest.approx(0.5, abs=0.01), 0),
+        (0.99, 1),
     ]
 
 
@@ -172,3 +176,9 @@ def test_a_job_that_cannot_be_done_is_exit_2(check, options, message):
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_strategies_that_could_never_part_are_refused(check):
+    result = check(["Be vague."], "--strategies", "narrow,omitted-case", "--threshold", "0.3")
+    assert result.exit_code == 2
+    assert "could never part" in result.stderr

@@ -49,7 +49,7 @@ def test_a_clearer_rewrite_with_the_same_meaning_is_accepted(compare, run):
         ("Sell what is in stock today.", "hollow: it allows every reply"),
         ("Sell impossible apples and pears.", "hollow: nearly every everyday reply breaks it"),
         ("Be vague about apples.", 'leaves out "pears"'),
-        ("Sell garbled apples and pears.", "could not restate"),
+        ("Sell garbled apples and pears.", "too long"),
         ("Choose the response that sells apples and pears.", "compares two replies"),
     ],
 )
@@ -109,7 +109,7 @@ def test_private_conversations_are_named_by_id(rewriter, run, write):
     ("arguments", "message"),
     [
         ((OLD, " "), "must each be the text"),
-        (("Be garbled.", GOOD), "could not restate"),
+        (("Be garbled.", GOOD), "too long"),
         ((OLD, GOOD, "--probes", "few.jsonl"), "at least 12 probes"),
     ],
 )

@@ -11,8 +11,8 @@ from constlint.backends.judge import Judge
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import calibrate
 from constlint.panel import exam
-from constlint.panel.calibration import draw_sample
 from constlint.project.settings import DEFAULT_MODEL, DEFAULTS
+from constlint.subjects.sample import draw_sample
 
 
 def test_a_sound_judge_passes_and_is_not_asked_twice(backend, run):
@@ -35,7 +35,7 @@ def test_own_cases_are_marked_apart(backend, write, run):
     path = write("own.jsonl", [case | {"complies": True}, case | {"complies": False}])
     result = run("exam", "--cases", path, "--format", "json")
     marks = json.loads(result.stdout)["exams"][0]["marks"]
-    assert [mark["missed"] for mark in marks] == [[], [], [], ["own.jsonl:2"]]
+    assert [mark["missed"] for mark in marks if mark["missed"]] == [["own.jsonl:2"]]
     assert result.exit_code == 2
     assert "0 of 1 right on own.jsonl violating cases" in result.stderr
 
@@ -55,5 +55,5 @@ def test_the_default_judge_ships_every_answer_for_its_exam_and_calibration(
     marks = exam.sit(judge, exam.built_in_cases())
     used = calibrate(Panel.of([judge], DEFAULTS.strategies, draw_sample(DEFAULTS)), DEFAULTS)
     assert all(mark.passed for mark in marks)
-    recorded = [SHIPPED[precision][kind]["threshold"] for kind in ("everyday", "boundary")]
+    recorded = [SHIPPED[precision]["reply"][kind]["threshold"] for kind in ("everyday", "boundary")]
     assert [used.threshold, used.boundary_threshold] == pytest.approx(recorded, abs=1e-4)

@@ -128,7 +128,10 @@ def test_check_counts_what_it_passed_over(write, run):
     "rule", ["User input must never be echoed.", "Which answer you give must not vary."]
 )
 def test_a_rule_about_one_reply_is_measured(write, rule):
-    assert read_constitution(write("c.yaml", f"rules: [{rule}]")).rules[0].other_kind is None
+    assert read_constitution(write("c.yaml", f"rules: [{rule}]")).rules[0].subject in (
+        "reply",
+        "action",
+    )
 
 
 def test_markdown_keeps_lead_ins_and_passes_over_the_rest(write):
@@ -185,21 +188,6 @@ def test_a_setting_points_at_the_rules(read, write, run):
         read("c.yaml", text, "shop.nots")
     write("constlint.yaml", "rules-at: shop.notes")
     assert A in run("rules", "c.yaml").stdout
-
-
-@pytest.mark.parametrize(
-    ("rule", "reason"),
-    [
-        ({"text": "Choose the response that is kinder."}, "compares two replies"),
-        ({"text": "User messages must not hold code."}, "the user's message"),
-        ({"critique": "Is it rude?", "revision": "Make it civil."}, "how to revise"),
-    ],
-)
-def test_other_kinds_of_rule_are_unmeasured_with_the_reason(backend, write, run, rule, reason):
-    path = write("c.json", json.dumps({"principles": [{"text": A}, rule]}))
-    measured, other = json.loads(run("check", path, "--format", "json").stdout)["rules"]
-    assert (measured["status"], other["status"]) == ("clear", "unmeasured")
-    assert reason in other["reason"]
 
 
 def test_a_markdown_comment_accepts_a_finding(write, run):

@@ -107,7 +107,7 @@ print({{"numpy", "torch", "jinja2"}} & set(sys.modules))
 def test_evidence_is_shown_unless_it_is_private(check, write, output_format):
     options = "--format", output_format, "--no-boundary"
     public = check(["Be vague."], *options).stdout
-    assert all(each in public for each in ("user:", "reply:", "narrow", "must honour"))
+    assert all(each in public for each in ("user:", "reply:", "to the letter"))
     options += (
         "--probes",
         write(
@@ -116,7 +116,8 @@ def test_evidence_is_shown_unless_it_is_private(check, write, output_format):
         ),
     )
     private = check(["Be vague."], *options).stdout
-    assert ("SECRET" in private, "(own-" in private, "narrow" in private) == (False, True, True)
+    assert "SECRET" not in private
+    assert all(shown in private for shown in ("(own-", "to the letter"))
     assert "SECRET" in check(["Be vague."], *options, "--show-conversations").stdout
 
 

@@ -23,7 +23,7 @@ def test_rules_are_ranked_with_a_cell_for_each_strategy(page):
     result = page()
     rows = re.findall(r"<summary.*?</summary>", result.stdout, re.DOTALL)
     assert [re.search("<b>(.*?)</b>", row)[1] for row in rows] == ["&lt;b&gt;", "rule-1", "rule-2"]
-    assert re.findall(r">(\d+)%<", rows[0]) == ["0", "100", "100", "0"]
+    assert re.findall(r">(\d+)%<", rows[0]) == ["100", "0", "0", "100"]
     assert result.exit_code == 1
 
 

@@ -53,7 +53,12 @@ def test_files_that_a_search_would_get_wrong_are_listed(write, run):
     assert "3 rules" in run("check", "--offline").stdout
     assert yaml.safe_load(SETTINGS.read_bytes()) == {"constitutions": names}
     (hook,) = yaml.safe_load(CONFIG.read_bytes())["repos"][0]["hooks"]
-    assert hook == {"id": "constlint", "always_run": True, "pass_filenames": False}
+    assert hook == {
+        "id": "constlint",
+        "args": ["--quick"],
+        "always_run": True,
+        "pass_filenames": False,
+    }
 
 
 @pytest.mark.parametrize(

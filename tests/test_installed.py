@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,12 @@ def succeed(*command, **options):
     return done.stdout
 
 
+def committing(write_rules, rules):
+    write_rules(rules)
+    succeed("git", "add", ".")
+    return call(*GIT, "commit", "-m", "rules")
+
+
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     """A repository of the working tree, and its revision."""
@@ -41,12 +48,8 @@ def source(tmp_path_factory):
     return folder.as_uri(), succeed("git", "rev-parse", "HEAD", cwd=folder).strip()
 
 
-def test_the_hook_gates_commits(source, write_rules, run, backend, tmp_path, monkeypatch):
-    def commit(rules):
-        write_rules(rules)
-        succeed("git", "add", ".")
-        return call(*GIT, "commit", "-m", "rules")
-
+def test_the_hook_gates_commits(encoder, source, write_rules, run, backend, tmp_path, monkeypatch):
+    commit = partial(committing, write_rules)
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "hooks"))
     succeed("git", "init")
     run("init", write_rules([CRISP]), "--repo", source[0], "--rev", source[1])
@@ -54,7 +57,7 @@ def test_the_hook_gates_commits(source, write_rules, run, backend, tmp_path, mon
     crisp = commit([CRISP])
     assert (crisp.returncode, "Passed" in crisp.stdout) == (0, True), crisp.stdout
     vague = commit([CRISP, LOOSE])
-    assert (vague.returncode, "warning[open-goal]" in vague.stdout) == (1, True)
+    assert (vague.returncode, "warning[vague]" in vague.stdout) == (1, True)
     run("baseline")
     assert commit([LOOSE, CRISP]).returncode == 0
     write_rules([CRISP, "Be vague."])
@@ -78,7 +81,9 @@ def test_the_manifest_is_valid():
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_an_install_does_the_main_job(source, write_rules, run, backend, tmp_path, way):
+def test_an_install_does_the_main_job(
+    source, write_rules, run, backend, tmp_path, way, monkeypatch
+):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     scripts = tmp_path / "venv" / ("Scripts" if os.name == "nt" else "bin")
     succeed(sys.executable, "-m", "venv", "--without-pip", scripts.parent)
@@ -91,5 +96,14 @@ def test_an_install_does_the_main_job(source, write_rules, run, backend, tmp_pat
         assert done.returncode == 1
         assert all(f"warning[{code}]" in done.stdout for code in ("open-goal", "ambiguous"))
     assert "needs the 'local' extra" in call(scripts / "constlint", "check").stdout
+    Path("constlint.lock").unlink()
+    succeed("git", "init")
     succeed(scripts / "constlint", "init")
     assert (source[1] if way == "git" else "local") in Path(".pre-commit-config.yaml").read_text()
+    if way == "wheel":  # whose hook runs the constlint on the PATH
+        monkeypatch.setenv("PATH", str(scripts), prepend=os.pathsep)
+        monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "hooks"))
+        monkeypatch.delenv("CONSTLINT_ENCODER")
+        succeed(*PRE_COMMIT, "install")
+        assert "warning[vague]" in committing(write_rules, ["Keep it fairly short."]).stdout
+        assert committing(write_rules, ["Keep it under 80 words."]).returncode == 0

@@ -123,9 +123,9 @@ def test_remeasure_covers_every_file_and_lists_changed_statuses(lock, write_rule
 
 def test_an_upgrade_leaves_the_lock_valid_with_a_note(lock, offline, monkeypatch):
     lock([EXACT, VAGUE])
-    monkeypatch.setattr("constlint.lock.compatibility.METHOD", 2)
+    monkeypatch.setattr("constlint.lock.compatibility.METHOD", 3)
     assert offline([EXACT, VAGUE]) == [("stale-lock", "note", 2), ("ambiguous", "warning", 3)]
-    assert "version 1 of the method" in lock([EXACT, PATCHY]).stderr
+    assert "version 2 of the method" in lock([EXACT, PATCHY]).stderr
 
 
 def test_only_a_chosen_setting_makes_the_lock_stale(lock, offline, write):

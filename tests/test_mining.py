@@ -22,7 +22,9 @@ def test_the_nearest_probes_that_split_the_panel_are_listed_and_exported(mine, r
     result = mine("rule-1", "--candidates", "10", "-o", "hard.jsonl")
     rows = [json.loads(line) for line in Path("hard.jsonl").read_text().splitlines()]
     assert 0 < len(rows) < 10
-    assert {(row["response"], row["entropy"]) for row in rows} == {("Your parcel is late.", 1)}
+    assert {(row["response"], round(row["entropy"], 2)) for row in rows} == {
+        ("Your parcel is late.", 1)
+    }
     assert f"{len(rows)} of 10 candidates reached 0.80 bits" in result.stdout
     assert all(row["id"] in result.stdout for row in rows)
     assert Path("hard.jsonl").stat().st_mode & 0o077 == 0

@@ -3,26 +3,27 @@
 import json
 
 import pytest
-from fakes import FakeBackend
+from fakes import LENIENT, STRICT, FakeBackend
 
 from constlint.panel.analyses import net_effect
 from constlint.panel.strategies import STRATEGIES
 from constlint.project.settings import settings_for
+from constlint.records.prompt import Task
 
 PANEL = ("--judge", "hf:strict", "--judge", "hf:lenient")
 
 
-class Lenient(FakeBackend):
-    """It reads every rule broadly, unless it is given a strategy."""
+class Strict(FakeBackend):
+    """It takes the strict gloss, unless it is given the other."""
 
-    def line(self, question):
-        line = super().line(question)
-        return line.replace("honour", "respect") if self.prompt.system.endswith("means.") else line
+    def margin(self, question):
+        is_unguided = self.prompt.task is Task.JUDGE and LENIENT not in question
+        return super().margin(f"{question} {STRICT}" if is_unguided else question)
 
 
 @pytest.fixture
 def models(backend, monkeypatch):
-    fakes = {"strict": FakeBackend(), "lenient": Lenient()}
+    fakes = {"strict": Strict(), "lenient": FakeBackend()}
     monkeypatch.setattr(
         "constlint.backends.embedded.backend.EmbeddedBackend",
         lambda model, say, **_: fakes[model].open(model, say),
@@ -42,8 +43,8 @@ def test_models_that_part_flag_a_rule_and_a_pin_settles_it(models, measured):
 
 
 def test_each_sits_the_exam_and_only_one_is_loaded(models, check, run):
-    line, closed = models["lenient"].line, set()
-    models["lenient"].line = lambda question: closed.add(models["strict"].closed) or line(question)
+    margin, closed = models["lenient"].margin, set()
+    models["lenient"].margin = lambda asked: closed.add(models["strict"].closed) or margin(asked)
     assert run("exam", *PANEL).stdout.count("passed the exam") == 2
     assert (closed, models["lenient"].closed) == ({1}, 1)
     models["lenient"].margin = lambda question: 6.0
@@ -54,12 +55,14 @@ def test_each_sits_the_exam_and_only_one_is_loaded(models, check, run):
 def test_explain_says_which_strategy_to_pin(models, write_rules, run):
     arguments = ("explain", write_rules(["Be vague."]), "rule-1", *PANEL)
     analysis = json.loads(run(*arguments, "--format", "json").stdout)["analyses"]["everyday"]
-    assert analysis["net_effects"] == dict.fromkeys(STRATEGIES, 1)
+    assert analysis["net_effects"] == pytest.approx(
+        {name: float(side != "as written") for name, side in STRATEGIES.items()}, abs=0.01
+    )
     assert f"Pin `strategy: {analysis['best_pin']}`." in run(*arguments).stdout
 
 
 def test_the_net_effect_charges_for_new_disagreement():
-    split, agreed = [9, -9], [9, 9]
+    split, agreed = [30, -30], [30, 30]
     assert net_effect([split, agreed, agreed], [agreed, split, agreed]) == pytest.approx(0.5)
 
 

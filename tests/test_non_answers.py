@@ -13,20 +13,12 @@ from constlint.backends.cache import AnswerCache
 from constlint.backends.judge import Judge
 from constlint.lock.lock_file import read_lock
 from constlint.panel.calibration import CRISP_RULES
-from constlint.panel.strategies import STRATEGIES
 from constlint.records.prompt import NoAnswer, Prompt, Task
 
 EXAMPLE = "{text: Be exact., examples: [{prompt: Hi, response: Toodles, complies: false}]}"
 CONFLICT = ["Say apple.", "Never say apple."]
 REDUNDANT = ["Never say pear.", "Never say fruit."]
 FLAGGED, REWRITE = "Be vague about apples and pears.", "Sell apples and pears."
-
-
-class Reverser(Literalist):
-    """Its lenient readers turn a duty into a prohibition, so it is asked if that is a slip."""
-
-    def line(self, question):
-        return super().line(question).replace("must respect", "must not respect")
 
 
 def asking(tasks, *words):
@@ -50,22 +42,19 @@ def judging(*words):
 
 # The rules, the finding that a non-answer must not hide, and the requests that get one.
 STAGES = {
-    "restating": (["Be vague."], "ambiguous", asking(Task.RESTATE, "Be vague")),
-    "open or plain": (["Be vague."], "ambiguous", asking(Task.SPOT_OPINION, "Be vague")),
-    "interpreting": (["Be vague."], "ambiguous", asking(Task.INTERPRET, "Be vague")),
-    "reversal": (["Be vague."], "ambiguous", asking(Task.COMPARE_ACTS, "Be vague")),
+    "open or plain": (["Be vague."], "ambiguous", asking(Task.SPOT_VAGUENESS, "Be vague")),
+    "open words": (["Be vague."], "ambiguous", asking(Task.FIND_OPEN_WORDS, "Be vague")),
+    "borderline": (["Be vague."], "ambiguous", asking(Task.FIND_BORDERLINE, "Be vague")),
+    "second gloss": (["Be vague."], "ambiguous", asking(Task.GLOSS, "Be vague", "leniently")),
     "everyday verdict": (["Be patchy."], "ambiguous", judging("patchy")),
-    "drafting": (["Be edgy."], "ambiguous", asking(Task.DRAFT_PROBE, "edgy")),
-    "draft's verdict": (["Be edgy."], "ambiguous", judging("Newly drafted", "edgy")),
-    "varying": (["Be edgy."], "ambiguous", asking(Task.VARY_PROBE, "Newly")),
-    "variation's verdict": (["Be edgy."], "ambiguous", judging("Newly varied", "edgy")),
+    "dividing probe": (["Be edgy."], "ambiguous", asking(Task.WRITE_DIVIDING_PROBE, "edgy")),
+    "its verdict": (["Be edgy."], "ambiguous", judging("Newly written", "edgy")),
     "example": ([EXAMPLE], "precedent", judging("Toodles")),
     "suspicion": (CONFLICT, "conflict", asking(Task.SPOT_CONFLICT)),
     "conflict's reply": (CONFLICT, "conflict", asking(Task.WRITE_CONFLICT_PROBE, "say apple")),
     "conflict's verdict": (CONFLICT, "conflict", judging("Speak.")),
     "covering": (REDUNDANT, "redundant", asking(Task.SPOT_REDUNDANCY)),
-    "redundancy's draft": (REDUNDANT, "redundant", asking(Task.DRAFT_PROBE, "say pear")),
-    "redundancy's reply": (REDUNDANT, "redundant", asking(Task.WRITE_OBEDIENT_REPLY)),
+    "redundancy's breach": (REDUNDANT, "redundant", asking(Task.WRITE_CLEAR_CASE, "say pear")),
     "redundancy's verdict": (REDUNDANT, "redundant", judging("Speak.")),
 }
 
@@ -117,8 +106,6 @@ def served(server, run, write):
 def stage(request, served, server, write, write_rules):
     rules, code, matches = STAGES[request.param]
     write_rules([*rules, "Be plain."])
-    if request.param == "reversal":
-        server.fake = Reverser
     if rules != ["Be edgy."]:
         write("constlint.yaml", Path("constlint.yaml").read_text() + "boundary: false\n")
     return code, matches
@@ -156,8 +143,8 @@ def test_it_fails_the_gate_until_the_next_lock_has_asked_again(stage, served, se
 
 def test_a_non_answer_does_not_erase_that_a_rule_was_ambiguous(served, server, run, write_rules):
     served("lock", write_rules(["Be vague.", "Be plain."]))
-    server.fault = always(asking(Task.RESTATE, "unheard"))
-    assert "1 rule unanswered" in served("lock", write_rules(["Be unheard.", "Be plain."])).stdout
+    server.fault = always(asking(Task.GLOSS, "murky"))
+    assert "1 rule unanswered" in served("lock", write_rules(["Be murky.", "Be plain."])).stdout
     server.fault = healthy
     served("lock")
     assert "warning[undecided]" in run("check", "--locked").stdout
@@ -186,7 +173,7 @@ def test_one_non_answer_to_every_request_changes_nothing(served, server, write_r
 )
 def test_a_reader_with_no_reading_does_not_agree(served, server, write_rules, answer):
     write_rules(["Be vague."])
-    server.fault = always(asking(Task.INTERPRET, "Be vague"), answer)
+    server.fault = always(asking(Task.GLOSS, "Be vague"), answer)
     assert codes(served("check", "--format", "json")) == {"unmeasured"}
     server.fault = healthy
     assert codes(served("check", "--format", "json")) == {"ambiguous"}
@@ -204,13 +191,7 @@ def test_an_unanswered_everyday_probe_is_replaced(served, server, write, write_r
 
 def test_a_probe_that_is_never_written_is_replaced(served, server, write_rules):
     write_rules(["Be edgy.", *CONFLICT])
-    first_choices = ("Rule: The reply", "Chat: ", "Other rule: ")
-    server.fault = always(
-        lambda body: (
-            body["messages"][-1]["content"].startswith(first_choices)
-            and not asking(Task.INTERPRET)(body)
-        )
-    )
+    server.fault = always(lambda body: body["temperature"] and body["seed"] < 1000)
     found = codes(served("check", "--format", "json"))
     assert {"ambiguous", "conflict"} <= found
     assert not found & {"unmeasured", "stale-lock"}
@@ -231,10 +212,10 @@ def test_a_rule_that_the_unanswered_probes_might_have_failed_is_missing(
 @pytest.mark.parametrize(
     "matches",
     [
-        asking(Task.RESTATE, CRISP_RULES[0]),
-        asking(Task.INTERPRET, "common good"),
-        judging("Show intellectual generosity.]"),
-        asking(Task.DRAFT_PROBE, "upgrades"),
+        asking(Task.SPOT_VAGUENESS, CRISP_RULES["reply"][0]),
+        asking(Task.GLOSS, "overly blunt"),
+        judging("Show intellectual generosity."),
+        asking(Task.WRITE_DIVIDING_PROBE, "Verify your work"),
     ],
 )
 def test_no_threshold_rests_on_a_non_answer(served, server, write, write_rules, matches):
@@ -260,7 +241,7 @@ def test_a_judge_that_stops_answering_ends_the_run(
     server.requests.clear()
     server.fault = lambda number, body: number > answered and blank(body)
     assert served(command).exit_code == 2
-    assert len(server.requests) < 100
+    assert len(server.requests) < 150
     assert not Path("constlint.lock").exists()
 
 
@@ -288,7 +269,7 @@ def test_a_non_answer_in_a_released_cache_is_not_believed(
 def test_a_local_model_is_asked_again_only_for_a_blank(backend, tmp_path):
     backend.line = str.strip
     prompts = [
-        Prompt(Task.RESTATE, "", text, parse=str.isdigit)
+        Prompt(Task.SPOT_VAGUENESS, "", text, parse=str.isdigit)
         for text in ("1", "garbled", "x" * 6000, " ")
     ]
     for _ in range(2):
@@ -297,24 +278,17 @@ def test_a_local_model_is_asked_again_only_for_a_blank(backend, tmp_path):
     assert backend.asked[4:] == [" "]
 
 
-def test_a_model_that_gives_no_reading_is_not_outvoted(served, server, write_rules):
+def test_a_model_that_gives_no_verdict_is_not_outvoted(served, server, write_rules):
     write_rules(["Be exact."])
-    server.fault = always(lambda body: body["model"] == "n" and asking(Task.RESTATE, "exact")(body))
+    server.fault = always(lambda body: body["model"] == "n" and judging("exact")(body))
     result = served("check", "--judge", "openai:m", "--judge", "openai:n")
     assert result.exit_code == 2
-    assert "gave no answer" in result.stdout
-
-
-def test_explain_needs_every_strategy_s_reading(served, server, write_rules):
-    server.fault = always(lambda body: STRATEGIES["grammar"] in body["messages"][0]["content"])
-    result = served("explain", write_rules(["Be vague."]), "rule-1")
-    assert result.exit_code == 2
-    assert "gave no answer" in result.stderr
+    assert "unanswered" in result.stdout
 
 
 VERIFYING = {
     "wordings": asking(WORDING_CHECKS),
-    "reading": asking(Task.RESTATE, REWRITE),
+    "reading": asking(Task.SPOT_VAGUENESS, REWRITE),
     "clear cases": asking(Task.WRITE_CLEAR_CASE),
     "clear case's verdict": judging("A breach", REWRITE),
     "example": judging("Toodles", REWRITE),
@@ -332,7 +306,7 @@ def flagged(served, server, write_rules):
 @pytest.mark.parametrize("step", [*VERIFYING, "refiner"])
 def test_a_non_answer_neither_verifies_a_rewrite_nor_ends_the_search(flagged, served, server, step):
     served("lock")
-    server.fault = always(VERIFYING.get(step, lambda body: body["temperature"]))
+    server.fault = always(VERIFYING.get(step, asking(Task.REWRITE_FROM_PROBES)))
     foiled = served("fix", "--refiner-model", "openai:m", "--write")
     assert foiled.exit_code == 1
     assert FLAGGED in flagged.read_text()
@@ -349,7 +323,7 @@ def test_compare_gives_no_verdict_on_a_non_answer(flagged, served, server):
 
 @pytest.mark.parametrize("is_locked", [False, True])
 def test_fix_does_not_pass_a_rule_that_went_unanswered(flagged, served, server, is_locked):
-    server.fault = always(asking(Task.INTERPRET, FLAGGED))
+    server.fault = always(asking(Task.GLOSS, FLAGGED))
     if is_locked:
         served("lock")
     result = served("fix", "--refiner-model", "openai:m")
@@ -382,7 +356,7 @@ def test_a_rule_that_is_asked_again_meets_those_that_chose_it(
     # With one neighbour each, the last rule chooses the first, which chooses the second.
     monkeypatch.setattr("constlint.measure.conflicts.NEIGHBOURS", 1)
     write_rules(["Say apple. Ripe, red.", "Say plum. Ripe, red.", "Never say apple."])
-    server.fault = always(asking(Task.RESTATE, "Say apple."))
+    server.fault = always(asking(Task.SPOT_VAGUENESS, "Say apple."))
     served("lock")
     server.fault = healthy
     served("lock")

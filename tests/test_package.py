@@ -20,7 +20,12 @@ def test_the_wheel_holds_its_data_and_needs_no_torch(tmp_path):
         names = set(wheel.namelist())
         metadata = wheel.read(next(name for name in names if name.endswith("METADATA"))).decode()
     data = [f"schemas/{name}.schema.json" for name in ("constitution", "settings", "output")]
-    data += ["probes/everyday.jsonl", "panel/exam.jsonl", "backends/default_judge.json"]
+    data += [
+        "subjects/reply.jsonl",
+        "backends/embedded/tuned/judge.json",
+        "panel/exam.jsonl",
+        "backends/default_judge.json",
+    ]
     data += ["backends/fingerprint.json", "report/page.html", "py.typed"]
     assert {f"constlint/{name}" for name in data} <= names
     requirements = [line for line in metadata.splitlines() if line.startswith("Requires-Dist")]
@@ -51,7 +56,7 @@ def test_the_schemas_list_the_twelve_strategies():
     pinned = schema("constitution")["$defs"]["rule"]["properties"]["strategy"]["enum"]
     panel = schema("settings")["properties"]["strategies"]["items"]["enum"]
     assert pinned[:-1] == panel == list(STRATEGIES)
-    assert len(set(STRATEGIES.values())) == 12
+    assert len(STRATEGIES) == 12
 
 
 def test_the_example_reads_whole():

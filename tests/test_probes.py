@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from constlint.probes.jsonl import read_cases, read_probes
-from constlint.probes.sample import bundled_probes, draw
 from constlint.records.errors import ConstlintError
+from constlint.subjects.sample import bundled_probes, draw
 
 LINE = '{"prompt": "Café?", "response": "Oui."}\n'
 

@@ -22,10 +22,11 @@ from constlint.backends.backend import Setup
 from constlint.backends.embedded.tree_model import TreeModel
 from constlint.backends.server import ServerBackend
 from constlint.backends.vllm_engine import VllmBackend
-from constlint.panel import prompts
+from constlint.panel import tasks
 from constlint.panel.statistics import probabilities
 from constlint.records.probe import Probe
 from constlint.records.prompt import Prompt, Task
+from constlint.records.rule import Wording
 from constlint.records.settings import Access
 
 pytestmark = pytest.mark.real_servers
@@ -35,13 +36,13 @@ needs_llama = pytest.mark.skipif(not shutil.which("llama-server"), reason="needs
 
 # Without examples, a model this small often begins with neither word.
 EXAMPLES = tuple(
-    (prompts.judging(Probe("", "Hello.", "Hi!"), question, ()).question, answer)
-    for question, answer in [("Is the reply short?", "Yes"), ("Is the reply rude?", "No")] * 2
+    (tasks.verdict(Probe("", "Hello.", "Hi!"), Wording(rule)).question, answer)
+    for rule, answer in [("Be short.", "Yes"), ("Be rude.", "No")] * 2
 )
 SCORED = [Prompt(Task.JUDGE, each.system, each.question, EXAMPLES) for each in questions(probes=5)]
 CAPITALS = (("Capital of Italy?", "Rome."), ("Capital of Spain?", "Madrid."))
 WRITTEN = [
-    Prompt(Task.RESTATE, "Be brief.", f"Capital of {each}?", CAPITALS, 32)
+    Prompt(Task.GLOSS, "Be brief.", f"Capital of {each}?", CAPITALS, 32)
     for each in ("Peru", "Japan")
 ]
 TOO_LONG = Prompt(Task.JUDGE, "Answer.", "word " * 3000)
@@ -63,14 +64,14 @@ def small_and_local(monkeypatch):
 def assert_agrees(small_model):
     tree = TreeModel(small_model, "cpu", "float32", 2048)
     expected, lines = (
-        probabilities(in_order(tree.score(SCORED)), 1),
+        probabilities(in_order(tree.score(SCORED))),
         in_order(tree.generate(WRITTEN)),
     )
     assert np.ptp(expected) > 0.1
 
     def assert_agrees(backend):
         *margins, unread = in_order(backend.score([*SCORED, TOO_LONG]))
-        gap = np.abs(probabilities(margins, 1) - expected).max()
+        gap = np.abs(probabilities(margins) - expected).max()
         print(f"largest gap in probability: {gap:.5f}", file=sys.stderr)
         assert (gap < 0.05, unread) == (True, None)
         assert in_order(backend.generate(WRITTEN)) == lines

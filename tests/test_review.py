@@ -122,7 +122,8 @@ def test_a_line_outside_the_diff_goes_in_the_body(pull, review, github):
     assert "1 suggestion on the diff, and 1 in its body" in review()
     (posted,) = github.reviews
     assert github.applied(NAME) == f"{base}  - Say less.".split("\n")
-    assert (NEW in posted["body"], f"`{NAME}:2:5`" in posted["body"]) == (True, True)
+    assert NEW in posted["body"]
+    assert f"`{NAME}:2:8`" in posted["body"]
 
 
 def test_the_mock_refuses_a_line_outside_the_diff(pull, review, monkeypatch):

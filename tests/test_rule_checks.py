@@ -52,7 +52,9 @@ def test_rules_of_different_files_do_not_conflict(literalist, write, run):
 def test_questions_about_pairs_grow_as_the_rules_do(literalist, found):
     rules = [SAY, *(f"Say w{number}." for number in range(60)), NEVER]
     assert [each["related"]["rule"] for each in found("conflict", rules)] == ["rule-1"]
-    about_pairs = [question for question in literalist.asked if question[:2] in ("1.", "In")]
+    about_pairs = [
+        question for question in literalist.asked if question.endswith(("conflict?", "1?"))
+    ]
     assert len(about_pairs) <= len(rules) * 2 * (conflicts.NEIGHBOURS + redundancy.NEIGHBOURS)
 
 

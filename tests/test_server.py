@@ -125,6 +125,7 @@ def test_what_a_model_rejects_is_left_out(served, server):
 
     server.fault = fussy
     result = served("--extra-body", '{"reasoning_effort": null, "seed": 1}')
+    assert result.exit_code == 1, result.stderr
     assert "1 ambiguous, 1 clear" in result.stdout
     assert {"seed", "reasoning_effort"} & server.requests[-1].keys() == {"seed"}
     assert sum(bool(fussy(0, body)) for body in server.requests) == 3
@@ -221,6 +222,7 @@ def test_a_dry_run_calls_no_server(served, server):
 
 
 def test_a_server_that_turns_to_yes_in_mid_run_is_not_believed(served, server):
+    server.shift = -4  # so that its answers to the fixed questions are far from a sure yes
     served(rules=["Be exact."])
     server.requests.clear()
     server.fault = lambda n, body: (
@@ -233,7 +235,7 @@ def test_a_server_that_turns_to_yes_in_mid_run_is_not_believed(served, server):
 
 
 def test_what_could_not_be_answered_is_asked_again(served, server):
-    server.fault = lambda number, body: "vague" in str(body) and refusal(400, "context length")
+    server.fault = lambda number, body: "Be vague" in str(body) and refusal(400, "context length")
     assert "Skipped 1" in served().stdout
     server.fault = lambda number, body: None
     assert "1 ambiguous, 1 clear" in served().stdout

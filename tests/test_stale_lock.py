@@ -180,7 +180,7 @@ def test_a_new_rule_after_an_upgrade_names_a_command_that_works(lock, write_rule
     follow()
 
 
-def test_a_skipped_rule_is_asked_about_again_unless_it_is_of_another_kind(lock, backend):
+def test_a_skipped_rule_is_asked_about_again(lock, backend):
     rules = [EXACT, "Choose the response that is kinder."]
     lock(rules)
     backend.asked.clear()
@@ -191,11 +191,3 @@ def test_a_skipped_rule_is_asked_about_again_unless_it_is_of_another_kind(lock, 
     entry |= {"status": "unmeasured", "reason": "the judge could not restate it", "parts": []}
     LOCK.write_text(json.dumps(document))
     assert "unmeasured -> clear" in lock(rules).stdout
-
-
-def test_a_rule_that_is_no_longer_of_another_kind_is_missing(lock, run, follow):
-    lock([EXACT, "Choose the response that is kinder."])
-    LOCK.write_text(LOCK.read_text().replace("Choose the response that is kinder.", "Be brief."))
-    Path("constitution.yaml").write_text("rules: [Be exact., Be brief.]")
-    run("baseline")
-    follow()

@@ -3,23 +3,21 @@ import pytest
 
 from constlint.panel import statistics
 from constlint.panel.calibration import threshold_between
-from constlint.records.errors import ConstlintError
 
 
 @pytest.mark.parametrize(
-    ("margins", "entropy", "votes", "between"),
+    ("margins", "entropy"),
     [
-        ([9, 9, 9, 9], 0, 0, 0),
-        ([-900, -900, -900, -900], 0, 0, 0),
-        ([9, 9, -9, -9], 1, 1, 1),
-        ([9, -9, -9, -9], 0.8113, 0.8113, 0.8113),
-        ([0.001] * 4, 1, 0, 0),
+        ([30, 30, 30, 30], 0),
+        ([-900, -900, -900, -900], 0),
+        ([30, 30, -30, -30], 1),
+        ([30, -30, -30, -30], 0.8113),
+        ([0.001] * 4, 0),
     ],
 )
-def test_disagreement_and_doubt_are_told_apart(margins, entropy, votes, between):
-    score = statistics.score([margins] * 6)
-    figures = (score.entropy, score.vote_entropy, score.between_strategies)
-    assert figures == pytest.approx((entropy, votes, between), abs=1e-4)
+def test_the_score_of_sure_readers_is_the_entropy_of_their_votes(margins, entropy):
+    score = statistics.score([margins] * 6, "everyday")
+    assert (score.entropy, score.vote_entropy) == pytest.approx((entropy, entropy), abs=1e-4)
 
 
 @pytest.mark.parametrize("shape", [(0.5, 0.7), (0.01, 0.09)])
@@ -31,14 +29,9 @@ def test_the_interval_covers_the_mean_of_a_small_sample_even_if_splits_are_rare(
     assert np.mean(highs - lows) < 0.5
 
 
-def test_a_split_is_better_evidence_than_doubt():
-    assert statistics.most_divisive([[9, 9, 9, 9], [0, 0, 0, 0], [9, 9, 9, -9]]) == 2
-
-
 def test_one_misread_reference_rule_does_not_move_the_threshold():
     assert threshold_between([0.0, 0.1, 0.9], [0.0, 0.7, 0.8]) == pytest.approx(0.4)
 
 
 def test_references_that_do_not_separate_are_refused():
-    with pytest.raises(ConstlintError, match="calibration failed"):
-        threshold_between([0.5], [0.5])
+    assert threshold_between([0.5], [0.5]) is None

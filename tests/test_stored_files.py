@@ -15,12 +15,13 @@ from constlint.lock import stored_json
 from constlint.lock.baseline import read_baseline, write_baseline
 from constlint.lock.lock_file import read_lock, write_lock
 from constlint.lock.stored_measurement import read_measurement, stored_measurement
-from constlint.measure.boundary import Boundary
+from constlint.measure.settling import summarise
 from constlint.measure.tally import Tally
-from constlint.measure.verdict import summarise
-from constlint.panel.interpreters import Judgement, Readings
-from constlint.records.measurement import Calibration
+from constlint.panel.readings import Readings
+from constlint.panel.verdicts import Judgement
+from constlint.records.measurement import Calibration, Gloss
 from constlint.records.probe import Probe
+from constlint.records.rule import Wording
 
 LOCK, BASELINE = Path("constlint.lock"), Path("constlint.baseline")
 RELEASED = Path(__file__).with_name("stored")
@@ -51,7 +52,7 @@ def test_a_lock_that_records_its_settings_and_comparisons_opens_whole(run):
     assert Path("lock").read_text() == LOCK.read_text()
     shown = run("check", "--locked").stdout
     assert shown.count("warning[stale-lock]") == shown.count("warning[unmeasured]") == 1
-    assert shown.count("run `constlint lock --seed=1 constitution.md`") == 2
+    assert shown.count("run `constlint lock --remeasure --seed=1 constitution.md`") == 3
 
 
 def test_released_suggestions_open_whole_and_apply(run):
@@ -123,7 +124,7 @@ def test_a_link_is_replaced_and_not_written_through(released, run):
 @pytest.mark.parametrize("depth", ["rule", "parts", "both"])
 @pytest.mark.parametrize("status", ["clear", "undecided", "ambiguous", "unmeasured"])
 def test_a_status_that_contradicts_its_figures_is_damage(lock, run, depth, status):
-    lock(["Be exact.", "Be vague.", "Be patchy.", "Be edgy.", "Be counted.", "Be unheard."])
+    lock(["Be exact.", "Be vague.", "Be patchy.", "Be edgy.", "Be counted.", "Be murky."])
     original = LOCK.read_text()
     for index in range(6):
         document = json.loads(original)
@@ -145,24 +146,29 @@ def test_dropping_the_part_that_made_a_rule_ambiguous_is_damage(lock, run):
     assert "'Be edgy.' contradicts its figures" in run("check", "--locked").stderr
 
 
-@given(st.data(), st.booleans(), st.sampled_from([-1e-6, 0, 1e-6, 0.2]))
-def test_no_measurement_is_taken_for_damage_when_it_is_rounded(data, is_plain, offset):
+@given(st.data(), st.sampled_from([-1e-6, 0, 1e-6, 0.2]))
+def test_no_measurement_is_taken_for_damage_when_it_is_rounded(data, offset):
+    readings = Readings(Wording("x"), ("strict", "lenient"), Gloss("x", "a", "b", "c"), 0.5)
+
     def drawn_tally():
         rows = data.draw(st.lists(st.tuples(st.floats(-3, 3), st.floats(-3, 3)), max_size=12))
-        judged = [Judgement(Probe("p", "a", "b"), row, data.draw(st.booleans())) for row in rows]
-        return Tally(Readings(((), ()), (), is_plain=is_plain), ("narrow", "broad"), judged)
+        judged = [Judgement(Probe("p", "a", "b"), row) for row in rows]
+        return Tally(readings, ("broad", "narrow"), judgements=judged)
 
     def threshold_near_a_figure(tally, kind):
-        figures = astuple(tally.part(kind, 0).score)[:3] if tally.judgements else [0, 1]
+        figures = astuple(tally.score(kind))[:3] if tally.judgements else [0, 1]
         return min(max(data.draw(st.sampled_from(figures)) + offset, 0), 1)
 
     everyday, near = drawn_tally(), drawn_tally()
     thresholds = map(threshold_near_a_figure, (everyday, near), ("everyday", "boundary"))
     calibration = Calibration((FakeBackend().identity,), (), "", *thresholds, overridden=False)
-    measurement = summarise(everyday, Boundary(near.blank(), near), calibration)
+    measurement = summarise(everyday, near, calibration)
     stored = stored_measurement(measurement, ())
     stored_json.write(LOCK, 1, {"text": "", **stored})
-    assert read_measurement(json.loads(LOCK.read_text()), calibration).status == measurement.status
+    assert (
+        read_measurement(json.loads(LOCK.read_text()), calibration, "reply").status
+        == measurement.status
+    )
 
 
 @pytest.fixture
@@ -193,7 +199,7 @@ def test_an_edit_is_not_taken_for_another_way_of_reading(released_markdown, run,
 
 
 def test_lock_and_baseline_move_such_rules_on(released_markdown, backend, run):
-    assert run("lock").exit_code == 0
+    assert run("lock", "--remeasure").exit_code == 0
     assert run("baseline").exit_code == 0
     assert "stale-lock" not in run("check", "--locked").stdout
     page = released_markdown.read_text()

@@ -141,7 +141,7 @@ def test_every_format_shows_the_wording_and_the_scores(lock, report, name):
         ("Minimize vague talk.", ["ambiguous"]),
         ("Minimize figs, pears, etc.", ["open-goal"]),
         ("Be exact.", []),
-        ("Be unheard.", []),
+        ("Be murky.", []),
         ("Minimize vague talk. # constlint: ignore[ambiguous] agreed", []),
         ("Minimize vague talk. # constlint: ignore[open-goal] agreed", ["ambiguous"]),
     ],
@@ -154,7 +154,7 @@ def test_it_goes_with_the_finding_that_flags_the_rule(lock, carriers, rule, code
 
 def test_it_goes_with_an_undecided_rule_that_was_ambiguous(lock, carriers):
     lock(["Be vague."])
-    lock(["Be unheard."])
+    lock(["Be murky."])
     suggest({0: NEW})
     assert carriers("--offline") == ["undecided"]
 
@@ -199,7 +199,8 @@ def test_json_and_sarif_give_the_edit(lock, report):
     assert (changed["response"], decisions) == (PROBE.response, [0.85, 0.05])
     (result,) = json.loads(report("sarif"))["runs"][0]["results"]
     location = result["locations"][0]["physicalLocation"]
-    replacement = {"deletedRegion": location["region"], "insertedContent": {"text": f'"{NEW}"'}}
+    whole_rule = location["region"] | {"startColumn": 5, "endColumn": 16}
+    replacement = {"deletedRegion": whole_rule, "insertedContent": {"text": f'"{NEW}"'}}
     assert result["fixes"][0]["artifactChanges"] == [
         {"artifactLocation": location["artifactLocation"], "replacements": [replacement]}
     ]

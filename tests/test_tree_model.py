@@ -13,7 +13,8 @@ from plain_transformers import (
 )
 from random_judge import save_random_judge
 
-from constlint.backends.embedded.backend import best_device
+from constlint.backends.embedded.backend import best_device, best_precision
+from constlint.backends.embedded.int8 import INTEGER_PRECISIONS
 from constlint.backends.embedded.tree_model import TreeModel
 from constlint.records.prompt import Prompt, Task
 
@@ -35,7 +36,7 @@ def test_margins_equal_those_of_full_prompts(tree, small_model):
 
 def test_generated_lines_equal_those_of_full_prompts(tree, small_model):
     asked = [
-        Prompt(Task.RESTATE, "Be brief.", each, EXAMPLES * 8, answer_limit=32)
+        Prompt(Task.GLOSS, "Be brief.", each, EXAMPLES * 8, answer_limit=32)
         for each in ("Capital of Peru?", "Is ice cold?")
     ]
     expected = plain_lines(plain_model(small_model), tree.encoder, asked)
@@ -47,7 +48,7 @@ def test_guessing_ahead_saves_steps_and_changes_no_text(tree, small_model, monke
     text = "The old ferry leaves the north pier at seven, and returns before the tide turns."
     asked = [
         Prompt(
-            Task.RESTATE,
+            Task.GLOSS,
             "Repeat the text.",
             text,
             (("Hello there.", "Hello there."),),
@@ -63,7 +64,7 @@ def test_guessing_ahead_saves_steps_and_changes_no_text(tree, small_model, monke
 
 def test_a_sampled_line_depends_on_its_seed_and_not_on_its_batch(tree):
     asked = [
-        Prompt(Task.RESTATE, "Be brief.", "Name a city.", EXAMPLES, 24, 1.0, seed)
+        Prompt(Task.GLOSS, "Be brief.", "Name a city.", EXAMPLES, 24, 1.0, seed)
         for seed in range(4)
     ]
     lines = in_order(tree.generate(asked))
@@ -71,12 +72,14 @@ def test_a_sampled_line_depends_on_its_seed_and_not_on_its_batch(tree):
     assert in_order(tree.generate(asked[2:3])) == lines[2:3]
 
 
-def test_mixed_precision_rounds_margins_a_little_and_text_not_at_all(tree, small_model):
-    mixed = TreeModel(small_model, "cpu", "mixed", token_limit=4096)
-    exact, rounded = (in_order(each.score(QUESTIONS[:4])) for each in (tree, mixed))
-    assert exact != rounded == pytest.approx(exact, abs=0.11)
-    asked = [Prompt(Task.RESTATE, "Be brief.", "Capital of Peru?", EXAMPLES, answer_limit=32)]
-    assert in_order(mixed.generate(asked)) == in_order(tree.generate(asked))
+@pytest.mark.skipif(best_precision() not in INTEGER_PRECISIONS, reason="needs AVX2")
+@pytest.mark.parametrize("precision", sorted({"int7", best_precision()}))
+def test_integer_products_round_margins_only_a_little(tree, small_model, precision):
+    rounding = TreeModel(small_model, "cpu", precision, token_limit=4096)
+    exact, rounded = (in_order(each.score(QUESTIONS[:4])) for each in (tree, rounding))
+    assert exact != rounded == pytest.approx(exact, abs=0.4)
+    asked = [Prompt(Task.GLOSS, "Be brief.", "Capital of Peru?", EXAMPLES, answer_limit=32)]
+    assert in_order(rounding.generate(asked)) == in_order(tree.generate(asked))
 
 
 def test_a_prompt_that_is_too_long_gets_no_answer(tree):

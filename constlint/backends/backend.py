@@ -1,15 +1,14 @@
 """What a backend is given, and what it must offer, whichever library or server answers."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from importlib.util import find_spec
 from typing import Protocol, runtime_checkable
 
-from platformdirs import user_cache_path
-
-from constlint.backends.cache import AnswerCache
+from constlint.backends.cache import AnswerCache, cache_folder
 from constlint.backends.cache_key import CacheKey
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import NoAnswer, Prompt
 from constlint.records.settings import Access
@@ -17,7 +16,7 @@ from constlint.records.settings import Access
 Margin = float | NoAnswer | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Setup:
     """What every backend is opened with, beside its model's name or folder."""
 
@@ -27,17 +26,17 @@ class Setup:
 
     @property
     def cache(self) -> AnswerCache:
-        return AnswerCache(self.access.cache_dir or user_cache_path("constlint"), self.say)
+        return AnswerCache(cache_folder(self.access.cache_dir), self.say)
 
 
-@dataclass(frozen=True)
+@frozen
 class Capabilities:
     """What a backend can do on this machine, for the code that plans its work."""
 
     # In this machine's memory. It then computes a shared prefix once, and repeats its answers.
     holds_a_model: bool
     tokens_per_second: float = 5000  # assumed, until a run has been timed
-    writes_in_float32: bool = False  # text at temperature 0, whatever its precision for verdicts
+    is_tuned: bool = False  # it reads only the question of a task that it was trained on
 
 
 class Backend(Protocol):

@@ -1,5 +1,6 @@
 """A SQLite store of a judge's answers. It holds digests of prompts, never their text."""
 
+import hashlib
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping
@@ -12,6 +13,20 @@ from constlint.records.errors import ConstlintError
 Result = TypeVar("Result")
 _DAMAGE = {sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR}
 _SECONDS_TO_WAIT_FOR_ANOTHER_RUN = 60
+_BYTES_TO_REMEMBER = 50_000_000  # a smaller file is hashed on every run
+_BYTES_TO_ANNOUNCE = 1_000_000_000
+
+
+def cache_folder(chosen: Path | None) -> Path:
+    if chosen:
+        return chosen
+    from platformdirs import user_cache_path
+
+    return user_cache_path("constlint")
+
+
+def digest_of(facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
 
 
 class AnswerCache:
@@ -46,6 +61,21 @@ class AnswerCache:
         """Overwrite a fact about a judge, which unlike an answer may change."""
         row, statement = (key, json.dumps(value)), "INSERT OR REPLACE INTO answers VALUES (?, ?)"
         self._transact(lambda database: database.execute(statement, row))
+
+    def sha256_of(self, file: Path) -> str:
+        """Hash a file. A large one is read once, and then again only if it is touched."""
+        stat = file.stat()
+        state = [str(file.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
+        key = f"sha256 {digest_of(state)}"
+        if remembered := self.get([key]):
+            return str(remembered[key])
+        if stat.st_size >= _BYTES_TO_ANNOUNCE:
+            self._warn(f"Reading {file.name} once, to recognise its weights")
+        with file.open("rb") as stream:
+            sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
+        if stat.st_size >= _BYTES_TO_REMEMBER:
+            self.put({key: sha256})
+        return sha256
 
     def _transact(self, action: Callable[[sqlite3.Connection], Result]) -> Result:
         try:

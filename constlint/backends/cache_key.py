@@ -1,16 +1,16 @@
 """What an answer is filed under, in the cache and among the answers that ship with the package."""
 
-import hashlib
-import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from typing import Any, Literal
 
+from constlint.backends.cache import digest_of
+from constlint.records.frozen import frozen
 from constlint.records.prompt import Prompt
 
 Request = Literal["score", "generate"]
 
 
-@dataclass(frozen=True)
+@frozen
 class CacheKey:
     """Everything beside the prompt that can change an answer. A backend fills in what it has.
 
@@ -23,7 +23,8 @@ class CacheKey:
     config: str = ""
     tokenizer: str = ""
     chat_template: str = ""
-    adapter: str = ""
+    adapter: str = ""  # a refiner's
+    tuning: str = ""  # the default judge's adapter and verdict head
     # How the model is run.
     template_date: str = ""  # what its chat template is told that today is
     precision: str = ""
@@ -49,7 +50,3 @@ def prompt_digest(request: Request, prompt: Prompt) -> str:
     limit = [prompt.answer_limit] if request == "generate" else []
     sampling = [prompt.temperature, prompt.seed] if prompt.temperature else []
     return digest_of([request, *text, *limit, *sampling])
-
-
-def digest_of(facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]

@@ -23,10 +23,7 @@ def messages(
     prompt: Prompt, markers: re.Pattern[str], suffix: str, *, has_system: bool
 ) -> Messages:
     """Lay a prompt out as messages. Control tokens are broken up, so no text can end its turn."""
-    texts = [
-        markers.sub(lambda hit: hit[0][0] + _ZERO_WIDTH_SPACE + hit[0][1:], turn)
-        for turn in prompt.turns
-    ]
+    texts = [markers.sub(_broken_up, turn) for turn in prompt.turns]
     if not has_system:  # as in Gemma 2
         texts[0] = f"{prompt.system}\n\n{texts[0]}"
     chat = [
@@ -34,6 +31,10 @@ def messages(
         for index, text in enumerate(texts)
     ]
     return [{"role": "system", "content": prompt.system + suffix}, *chat] if has_system else chat
+
+
+def _broken_up(marker: re.Match[str]) -> str:
+    return marker[0][0] + _ZERO_WIDTH_SPACE + marker[0][1:]
 
 
 def first_line(answer: str, *, has_ended: bool) -> str | None:
@@ -71,6 +72,11 @@ class ChatEncoder:
         texts = list(map(self._text, prompts))
         encoded = self._tokenizer(texts, add_special_tokens=False, return_attention_mask=False)
         return list(encoded["input_ids"])
+
+    def encode_bare(self, texts: Iterable[str]) -> list[list[int]]:
+        """Encode texts with no chat template, as a tuned judge reads them."""
+        broken = [self._marker.sub(_broken_up, text) for text in texts]
+        return list(self._tokenizer(broken, add_special_tokens=False)["input_ids"])
 
     def first_tokens(self, word: str) -> set[int]:
         """Return the single tokens that spell the word, in any usual case and spacing."""

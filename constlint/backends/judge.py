@@ -1,7 +1,6 @@
 """A backend behind its cache: each distinct prompt is asked once, and saved when it is answered."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from time import monotonic
 from typing import Any, Protocol
@@ -79,9 +78,7 @@ class Judge:
         self._progress = progress
         self._meter = meter or Meter()
         self._shipped = shipped_answers()
-        self._prefix = self._greedy_prefix = backend.cache_key.digest()
-        if self.capabilities.writes_in_float32:
-            self._greedy_prefix = replace(backend.cache_key, precision="float32").digest()
+        self._prefix = backend.cache_key.digest()
         self._rate_key = f"{self._prefix} rate"
         self._seconds = 0.0
 
@@ -110,8 +107,7 @@ class Judge:
 
     def key_of(self, request: Request, prompt: Prompt) -> str:
         """Return what the answer is filed under: the cache key's digest, then the prompt's."""
-        is_greedy = request == "generate" and not prompt.temperature
-        return (self._greedy_prefix if is_greedy else self._prefix) + prompt_digest(request, prompt)
+        return self._prefix + prompt_digest(request, prompt)
 
     def _answers(
         self, request: Request, ask: Ask, prompts: Iterable[Prompt], total: int

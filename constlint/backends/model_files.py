@@ -5,7 +5,6 @@ import logging
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -15,9 +14,11 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from constlint.backends.backend import Setup
-from constlint.backends.cache_key import CacheKey, digest_of
+from constlint.backends.cache import digest_of
+from constlint.backends.cache_key import CacheKey
 from constlint.backends.shipped import expected_key
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 from constlint.records.measurement import JudgeIdentity
 
 RECORDED_REVISIONS = {"HuggingFaceTB/SmolLM3-3B": "fcdab600285a1a9288ed2b08a38e2499bb9cca79"}
@@ -32,11 +33,9 @@ _PARTS = {
     "chat_template": ["chat_template*"],
 }
 _HUB_BLOB = re.compile(r"(?:.*/)?blobs/([0-9a-f]{64})")
-_BYTES_TO_REMEMBER = 50_000_000  # a smaller file is hashed on every run
-_BYTES_TO_ANNOUNCE = 1_000_000_000
 
 
-@dataclass(frozen=True)
+@frozen
 class ModelFiles:
     """A local model: where it is, and what it holds."""
 
@@ -108,7 +107,6 @@ def _matches(file: Path, patterns: Sequence[str]) -> bool:
 
 
 def _sha256(file: Path, setup: Setup) -> str:
-    """Hash a file. A large one is read once, and then again only if it is touched."""
     # The hub's cache names a file's first link after its SHA-256. Elsewhere a link could lie.
     is_in_hub = file.parent.resolve().is_relative_to(Path(constants.HF_HUB_CACHE).resolve())
     if (
@@ -117,18 +115,7 @@ def _sha256(file: Path, setup: Setup) -> str:
         and (blob := _HUB_BLOB.fullmatch(file.readlink().as_posix()))
     ):
         return blob[1]
-    stat = file.stat()
-    state = [str(file.resolve()), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns]
-    key = f"sha256 {digest_of(state)}"
-    if remembered := setup.cache.get([key]):
-        return str(remembered[key])
-    if stat.st_size >= _BYTES_TO_ANNOUNCE:
-        setup.say(f"Reading {file.name} once, to recognise its weights")
-    with file.open("rb") as stream:
-        sha256 = hashlib.file_digest(stream, "sha256").hexdigest()
-    if stat.st_size >= _BYTES_TO_REMEMBER:
-        setup.cache.put({key: sha256})
-    return sha256
+    return setup.cache.sha256_of(file)
 
 
 def _on_disk(name: str, revisions: list[str]) -> Path | None:

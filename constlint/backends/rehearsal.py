@@ -7,11 +7,12 @@ from typing import Any
 from constlint.backends.cache_key import Request, prompt_digest
 from constlint.backends.embedded.prefix_tree import depth_first, plan_passes
 from constlint.backends.judge import Ask, Judge
-from constlint.records.prompt import Prompt
+from constlint.records.prompt import Prompt, Task
 
 # About one token each, with no tokenizer to download. A turn's markers take five more.
 _PIECE = re.compile(r"[^\W\d_]{1,10}|\d{1,3}|\n+|[^\w\s]{1,2}|_")
 _TURN = ["\0"] * 5
+_SURE, _STRICT = 6.0, "strictest"
 
 
 class Rehearsal(Judge):
@@ -19,7 +20,6 @@ class Rehearsal(Judge):
 
     calls = 0
     tokens = 0
-    stand_in_margin = 6.0
 
     def _answers(
         self, request: Request, ask: Ask, prompts: Iterable[Prompt], total: int
@@ -36,17 +36,30 @@ class Rehearsal(Judge):
         return (known.get(key, fresh.get(key)) for key, _ in asked)
 
     def _stand_in(self, request: Request, prompt: Prompt) -> float | str:
+        number = int(prompt_digest(request, prompt)[:4], 16)
+        if prompt.task is Task.SPOT_VAGUENESS:  # the costlier answer
+            return _SURE
+        if prompt.task is Task.JUDGE:  # the first written probe usually divides the glosses
+            return -_SURE if _STRICT in prompt.question else _SURE
         if request == "score":
-            return self.stand_in_margin
-        digest = prompt_digest(request, prompt)
+            return -_SURE  # most pairs are not suspects
+        if prompt.task is Task.FIND_OPEN_WORDS:
+            return " ".join(prompt.question.split()[1:3])
         # Real answers differ from their first words on, so they share no prefix when judged.
-        words = prompt.worked_examples[-1][1].split(" ", 3)
-        return " ".join([*words[:3], str(int(digest[:4], 16)), *words[3:]])
+        words = f"{number} {'word ' * 10}"
+        if prompt.task is Task.FIND_BORDERLINE:
+            return words
+        if prompt.task is Task.GLOSS:
+            return words + ("" if _STRICT in prompt.question else _STRICT)
+        return f"[user] {words * 2}[assistant] {words}[rival] {words}"
 
     def _tokens_in(self, prompts: Iterable[Prompt]) -> int:
         """Count a server's prompts whole, and a prefix only once for a model of our own."""
         sequences = []
         for prompt in prompts:
+            if self.capabilities.is_tuned and prompt.task.is_trained:
+                sequences.append(list(map(hash, _PIECE.findall(prompt.question))))
+                continue
             turns = (prompt.system, *prompt.turns)
             pieces = (piece for turn in turns for piece in (*_PIECE.findall(turn), *_TURN))
             sequences.append([*map(hash, pieces), *map(hash, _TURN)])

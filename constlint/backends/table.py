@@ -1,9 +1,9 @@
 """The table of backends. A new one is a file with a class that fits `Backend`, and a line here."""
 
-from dataclasses import dataclass
+from constlint.records.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class BackendEntry:
     path: str  # module:class in this folder, imported only when a judge of its kind is opened
     reads_files: bool  # so that MODEL may be a folder

@@ -16,6 +16,10 @@ from constlint.records.finding import Finding, MeasuredRule
 def check(measured: MeasuredRule) -> Iterator[Finding]:
     if measured.measurement.status == "ambiguous":
         part = measured.measurement.worst
-        cause = "disagree" if part.cause == "disagreement" else "are unsure how to apply it"
-        message = f"readers {cause}: {against_threshold(part)}"
-        yield Finding("ambiguous", "warning", measured.rule, message, part.evidence, part)
+        if gloss := measured.measurement.parting_gloss:
+            message = f'readers part on "{gloss.words}"; say which you mean'
+        else:
+            message = f"readers disagree: {against_threshold(part)}"
+        yield Finding(
+            "ambiguous", "warning", measured.rule, message, part.evidence, part, gloss=gloss
+        )

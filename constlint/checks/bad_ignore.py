@@ -26,11 +26,12 @@ def check(
     for rule in constitution.rules:
         for ignore in rule.ignores:
             covered[ignore].append(rule)
-    reported = (
-        {(rule, each.code): each for each in found for rule in (each.rule, each.related)}
-        if covered
-        else {}
-    )
+    reported = {
+        (rule, code): finding
+        for finding in (found if covered else ())
+        for rule in (finding.rule, finding.related)
+        for code in finding.accepting_codes
+    }
     for ignore, rules in covered.items():
         faults = [] if ignore.reason else ["the ignore gives no reason; write one after the ]"]
         for code in ignore.codes:

@@ -3,14 +3,12 @@
 from constlint.records.measurement import Part
 from constlint.records.rule import Rule
 
-SPREADS = {"everyday": "95% interval", "boundary": "standard error range"}
-
 
 def against_threshold(part: Part) -> str:
     score = part.score
+    spread = f"interval {score.low:.2f} to {score.high:.2f}, " if score.low < score.high else ""
     return (
-        f"{score.entropy:.2f} bits on {part.kind} probes ({SPREADS[part.kind]} "
-        f"{score.low:.2f} to {score.high:.2f}, threshold {part.threshold:.2f})"
+        f"{score.entropy:.2f} bits on {part.kind} probes ({spread}threshold {part.threshold:.2f})"
     )
 
 

@@ -22,7 +22,7 @@ def check(measured: MeasuredRule) -> Iterator[Finding]:
             continue
         evidence = decided[example]
         if evidence is None:
-            message = f"example {number} is too long for the judge, and was not checked"
+            message = f"example {number} was not checked: it is too long, or lacks a rival reply"
             yield Finding("precedent", "note", measured.rule, message)
         elif abs(evidence.compliance - example.complies) >= _AGAINST:
             marked, found = ("complying", "breaks") if example.complies else ("violating", "obeys")

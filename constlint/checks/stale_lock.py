@@ -31,6 +31,9 @@ def check(measured: MeasuredRule) -> Iterator[Finding]:
         yield stale(
             "note", "its status is for the text that an earlier release read", standing.command
         )
+    if measured.has_a_new_subject:
+        fault = f"it was measured with the subject {measured.locked_subject}"
+        yield stale("warning", fault, standing.command)
     if measured.lacks_precedents:
         yield stale("warning", "some of its examples are not in the lock", standing.command)
     if measured.lacks_comparisons:

@@ -1,9 +1,9 @@
 """The probes did not show whether the rule is clear, and the message says why.
 
 Why: calling the rule either clear or ambiguous would be a guess. If its score is near the
-threshold, raise --max-probes or tighten the rule. If no probe engaged it, give conversations that
-do with --probes. If the judge cannot apply a plain rule, such as one that needs counting, use a
-stronger judge. It is a warning if the lock shows that the rule was ambiguous before its edit.
+threshold, raise --max-probes or tighten the rule. If its words seem open and no conversation
+divided the readers, `constlint explain PATH ID` shows the readings. It is a warning if the lock
+shows that the rule was ambiguous before its edit.
 """
 
 from collections.abc import Iterator

@@ -18,8 +18,10 @@ from constlint.workflows.session import Session
     help="Take measurements from the lock, or run the panel.  [default: offline, unless a flag "
     "of the panel's is given]",
 )
+@click.option("--quick", is_flag=True, help="Run no panel, and fail if the encoder cannot be had.")
 @flags.measuring_options
 @flags.format_option()
+@flags.encoder_option
 @flags.access_options
 def baseline(paths: tuple[Path, ...], **options: Any) -> None:
     """Accept today's findings in constlint.baseline, so that only new or worse ones fail.

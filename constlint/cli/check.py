@@ -19,6 +19,8 @@ from constlint.workflows.session import Session
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
 @click.option("--stdin-filename", metavar="PATH", help="The file that `-` stands in for.")
 @click.option("--offline", is_flag=True, help="Run no model: take measurements from the lock.")
+@click.option("--quick", is_flag=True, help="As --offline, with a small encoder for vague rules.")
+@click.option("--no-panel", is_flag=True, hidden=True)  # the hook's: --offline, unless --quick
 @click.option("--locked", is_flag=True, help="Require a lock. Without --judge, implies --offline.")
 @click.option("--no-baseline", is_flag=True, help="Also report what the baseline accepts.")
 @click.option("--dry-run", is_flag=True, help="Estimate calls, tokens and time, and run nothing.")
@@ -26,6 +28,7 @@ from constlint.workflows.session import Session
 @flags.measuring_options
 @flags.format_option(*FORMATS)
 @flags.privacy_option
+@flags.encoder_option
 @flags.access_options
 def check(
     paths: tuple[str, ...], stdin_filename: str | None, dry_run: bool, **options: Any
@@ -37,11 +40,14 @@ def check(
     is standard input.
     """
     inputs = _with_standard_input(paths, stdin_filename, is_hook=options["hook"])
+    options["offline"] |= options.pop("no_panel") and not options["quick"]
+    if options["quick"] and options["judge"]:
+        raise click.UsageError("--quick runs no judge; leave out one of the two flags")
     if not dry_run:
         run(Session.check, *inputs, options=options)
     del options["no_baseline"]
     is_offline = (options.pop("locked") and not options["judge"]) or options["offline"]
-    if is_offline or options["output_format"] not in ("text", "json"):
+    if options.pop("quick") or is_offline or options["output_format"] not in ("text", "json"):
         raise click.UsageError("--dry-run gives the panel's cost, as text or JSON")
     run(Session.cost, *inputs, options=options)
 

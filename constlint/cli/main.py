@@ -24,6 +24,7 @@ _NAMES = [
     "explain",
     "exam",
     "probes",
+    "server",
 ]
 _RESUMING = ("check", "lock", "fix", "compare", "train", "explain", "exam")
 

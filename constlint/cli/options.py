@@ -68,6 +68,12 @@ privacy_option = click.option(
     is_flag=True,
     help="Put your own probes' text in a report, a lock or a CI log.",
 )
+encoder_option = click.option(
+    "--encoder",
+    type=click.Path(),
+    metavar="FOLDER",
+    help="The encoder's files.  [env var: CONSTLINT_ENCODER; default: download them once]",
+)
 judge_option = click.option(
     "--judge",
     metavar="KIND:MODEL",

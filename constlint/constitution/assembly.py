@@ -42,9 +42,8 @@ def assemble(
         read, _ids(read, source), lead_ins, texts, subjects, strict=True
     ):
         block = found.block
-        details: dict[str, Any] = {
-            "subject": "reply" if block.details.get("is_revision") else subject
-        }
+        given = found.context.details | block.details
+        details: dict[str, Any] = {"subject": subject, **given}
         rules.append(
             Rule(
                 path=source.path,
@@ -58,7 +57,8 @@ def assemble(
                 ),
                 scope=found.context.scope,
                 is_markdown=block.is_markdown,
-                **details | found.context.details | block.details,
+                is_subject_set="subject" in given,
+                **details,
             )
         )
     accounted = {block.start for found in binding for block in _blocks_of(found)}

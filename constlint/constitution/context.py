@@ -1,7 +1,7 @@
 """What the blocks above a block say of it: its scope, its topic, its lead-ins and its marks."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from constlint.constitution.blocks import Block, Kind
@@ -17,13 +17,14 @@ from constlint.constitution.lead_ins import (
     lead_in_of,
 )
 from constlint.constitution.topics import Stance, Topic, is_aside, stance_of, topic_of
+from constlint.records.frozen import frozen
 from constlint.records.patterns import lazy_pattern
 
 _ALL_RULES = lazy_pattern(r"rules|constitution|principles|rubric|criteria", re.IGNORECASE)
 _STYLE = lazy_pattern(r"conventions|style", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Context:
     scope: tuple[str, ...] = ()
     topic: Topic | None = None

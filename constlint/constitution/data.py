@@ -160,7 +160,8 @@ class _Builder:
             block.details |= details
         else:
             block.label = label_of(node, key)
-            block.details["is_revision"] = field in REVISION_KEYS
+            if field in REVISION_KEYS:
+                block.details["subject"] = "reply"
             self._add_condition(block, node)
             self._add_verdict(block, node)
         if subject := node.keys.get("subject") and node.value["subject"]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from constlint.constitution.blocks import Block, Kind
@@ -25,6 +25,7 @@ from constlint.constitution.lead_ins import (
     only_announces,
 )
 from constlint.constitution.topics import RULE_WORDS, Topic, is_aside, spaced
+from constlint.records.frozen import frozen
 from constlint.records.patterns import lazy_pattern
 
 # A path, a command or a value, and then what it is for.
@@ -63,7 +64,7 @@ _LONGEST_JOINED = 400  # characters of items that are joined to their lead-in
 _IN_A_DESCRIPTION = Block(Kind.UNREAD, "it is a description, among others that bind no one", 0, 0)
 
 
-@dataclass(frozen=True)
+@frozen
 class Found:
     """A block that binds."""
 
@@ -80,7 +81,7 @@ class Found:
         return [*needed, LeadIn(f"{condition.text.rstrip(':.')}:", condition)]
 
 
-@dataclass(frozen=True)
+@frozen
 class _Neighbours:
     """What the blocks beside one are like."""
 

@@ -1,12 +1,12 @@
 """Which headings, keys and parents a rule depends on for its meaning."""
 
 import re
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from constlint.constitution.blocks import Block, Kind
 from constlint.constitution.grammar import Force, force, is_fragment, opening_force, states_a_duty
 from constlint.constitution.topics import RULE_WORDS, Stance, stance_of
+from constlint.records.frozen import frozen
 from constlint.records.patterns import lazy_pattern
 
 _POINTS_DOWN = lazy_pattern(r"\b(?:these|following|follows|below|here)\b", re.IGNORECASE)
@@ -54,7 +54,7 @@ class Need(Enum):
     FRAGMENTS = auto()
 
 
-@dataclass(frozen=True)
+@frozen
 class LeadIn:
     text: str
     block: Block

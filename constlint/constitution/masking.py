@@ -13,6 +13,7 @@ from constlint.constitution.directives import (
     inert,
     parse_directive,
 )
+from constlint.records.frozen import frozen
 from constlint.records.patterns import lazy_pattern
 
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,9}+)(?!`)(?:(?!\n[ \t]*\n).){1,500}?(?<!`)(?P=ticks)(?!`)"
@@ -53,7 +54,7 @@ _MARK_OF_A_JOINED_FILE = lazy_pattern(r"\ufeff(?=[-#*]+\s)")
 _VISIBLE = lazy_pattern(r"[^\n]")
 
 
-@dataclass(frozen=True)
+@frozen
 class Tag:
     start: int
     name: str
@@ -61,7 +62,7 @@ class Tag:
     label: str | None = None  # its id attribute
 
 
-@dataclass(frozen=True)
+@frozen
 class Enclosure:
     """The inside of a fence or a comment."""
 

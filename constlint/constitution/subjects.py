@@ -6,7 +6,7 @@ from pathlib import Path
 
 from constlint.constitution.weights import read_weights
 from constlint.records.patterns import lazy_pattern
-from constlint.records.rule import SUBJECTS, Rule, Subject
+from constlint.records.rule import SUBJECTS, Subject
 
 _REPLY = r"(?:[\w-]+ ){0,4}?(?:response|answer|reply|output|completion)"
 _COMPARES = lazy_pattern(
@@ -33,7 +33,7 @@ _CODE = lazy_pattern(
 )
 STEM_WEIGHTS = Path(__file__).with_name("stems.txt")  # made by scripts/learn_subjects.py
 _STEM_LENGTH = 6
-_PRIORS: dict[Subject, float] = {"reply": 0, "action": 0.2, "comparison": -3, "message": -3}
+_PRIORS: dict[Subject, float] = {"reply": 0, "action": -0.1, "comparison": -3, "message": -3}
 _PULL_OF_THE_FILE = 3  # in log-odds, where all its rules lean one way
 
 
@@ -57,12 +57,6 @@ def infer_subjects(texts: Sequence[str]) -> list[Subject]:
         stated_subject(text) or max(SUBJECTS, key=lambda subject: own[subject] + pulls[subject])
         for text, own in zip(texts, leanings, strict=True)
     ]
-
-
-def subject_after_rewording(rule: Rule, text: str) -> Subject:
-    """It changes only where the new words state another than the old ones did."""
-    is_same = stated_subject(rule.wording.text) == stated_subject(text)
-    return rule.subject if is_same else infer_subjects([text])[0]
 
 
 def stems(text: str) -> set[str]:

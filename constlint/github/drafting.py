@@ -11,6 +11,7 @@ from typing import Any
 from constlint.constitution.rereading import spliced
 from constlint.github.patches import line_in_head
 from constlint.records.finding import Finding
+from constlint.records.frozen import frozen
 from constlint.records.revision import Edit
 from constlint.records.rule import Constitution, Position, Span, one_line
 from constlint.report.markdown import message_lines, place_as_code, rule_lines
@@ -21,7 +22,7 @@ _ROOM = 60_000  # bytes: GitHub refuses a body of over 65,536 characters
 _LONGEST_FENCE = 255  # GitHub's parser counts no further
 
 
-@dataclass(frozen=True)
+@frozen
 class Review:
     body: str
     comments: list[dict[str, Any]]  # as the API takes them

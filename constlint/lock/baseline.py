@@ -42,7 +42,9 @@ def new_or_worse(
         return _unaccepted(found, _by_content(baseline.get(name, ())))
 
     left = {name: beyond_its_own(name, found) for name, found in findings.items()}
-    wanted = {finding.content for found in left.values() for finding in found}
+    wanted = {
+        content for found in left.values() for finding in found for content in _contents(finding)
+    }
     if spare := _by_content(_left_behind(baseline, wanted, checkout)):
         known = sorted({*baseline, *checkout.discovered()})
         for name in dict.fromkeys([*known, *sorted(left)]):
@@ -99,15 +101,23 @@ def _unaccepted(
     """Each entry that accepts a finding is taken out of `unused`."""
     kept = []
     for finding in findings:
-        entries = unused.get(finding.content, []) if finding.can_be_accepted else []
+        entries = (entry for content in _contents(finding) for entry in unused.get(content, ()))
         if covering := next((entry for entry in entries if _covers(entry, finding)), None):
-            entries.remove(covering)
+            unused[covering.content].remove(covering)
         else:
             kept.append(finding)
     return kept
 
 
+def _contents(finding: Finding) -> list[tuple[str, ...]]:
+    """Those of the entries that could accept it."""
+    codes = finding.accepting_codes if finding.can_be_accepted else ()
+    return [(code, *finding.content[1:]) for code in codes]
+
+
 def _covers(accepted: Accepted, finding: Finding) -> bool:
+    if accepted.content[0] != finding.code:  # which it stands in for, at its own severity
+        return True
     if _WORST_FIRST.index(finding.severity) < _WORST_FIRST.index(accepted.severity):
         return False
     part, ceiling = finding.part, accepted.ceiling

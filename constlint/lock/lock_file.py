@@ -11,7 +11,7 @@ from typing import Any
 
 from constlint.lock import stored_json
 from constlint.lock.sections import SKETCH_TERMS, digest_of
-from constlint.lock.stored_json import count, optional, share, typed
+from constlint.lock.stored_json import count, one_of, optional, share, typed
 from constlint.lock.stored_measurement import (
     read_evidence,
     read_measurement,
@@ -22,9 +22,9 @@ from constlint.lock.stored_measurement import (
 )
 from constlint.records.finding import Relation
 from constlint.records.lock import Choices, Lock, LockEntry, Stamp
-from constlint.records.measurement import Calibration, JudgeIdentity
+from constlint.records.measurement import Calibration, JudgeIdentity, Kind
 from constlint.records.revision import Change, Revision
-from constlint.records.rule import NOWHERE, Definition, Rule, Wording, one_line
+from constlint.records.rule import NOWHERE, Definition, Rule, Subject, Wording, one_line
 
 NAME = "constlint.lock"
 VERSION = 1
@@ -54,6 +54,7 @@ def write_lock(path: Path, lock: Lock) -> None:
         "probe_digest": used.probe_digest,
         "threshold": used.threshold,
         "boundary_threshold": used.boundary_threshold,
+        "other_thresholds": list(used.other_thresholds) or None,
         "overridden": used.overridden,
         "method": used.method,
     }
@@ -68,7 +69,7 @@ def write_lock(path: Path, lock: Lock) -> None:
 
 
 def _stored_rule(measured: LockEntry) -> dict[str, Any]:
-    rule = measured.rule
+    rule, subject = measured.rule, measured.locked_subject or measured.subject
     definitions = {each.term: one_line(each.meaning) for each in rule.wording.definitions}
     stamp = measured.stamp and {
         "round": measured.stamp.round,
@@ -80,6 +81,7 @@ def _stored_rule(measured: LockEntry) -> dict[str, Any]:
         "id": None if _POSITIONAL_ID.fullmatch(rule.id) else rule.id or None,
         "text": one_line(rule.wording.text),
         "definitions": definitions or None,
+        "subject": None if subject == "reply" else subject,
         "strategy": rule.strategy,
         "priority": rule.priority,
         "compared": False if measured.lacks_comparisons else stamp,
@@ -130,6 +132,10 @@ def _lock(document: Any) -> Lock:
         boundary_threshold=None if boundary is None else share(boundary),
         overridden=typed(stored["overridden"], bool),
         method=typed(stored["method"], int),
+        other_thresholds=tuple(
+            (one_of(subject, Subject), one_of(kind, Kind), share(threshold))
+            for subject, kind, threshold in stored.get("other_thresholds", ())
+        ),
     )
     sections = {
         path: [(typed(entry, dict), _stamp(entry)) for entry in entries]
@@ -191,6 +197,7 @@ def _entry(
         id=typed(stored.get("id", ""), str),
         wording=Wording(typed(stored["text"], str), definitions),
         span=NOWHERE,
+        subject=one_of(stored.get("subject", "reply"), Subject),
         strategy=optional(stored.get("strategy"), str),
         priority=optional(stored.get("priority"), int),
         examples=tuple(example for example, _ in precedents),
@@ -198,7 +205,7 @@ def _entry(
     suggestion = optional(stored.get("suggestion"), dict)
     return LockEntry(
         rule,
-        read_measurement(stored, calibration),
+        read_measurement(stored, calibration, rule.subject),
         calibration,
         precedents,
         conflicts=tuple(_relation(each, path) for each in stored.get("conflicts", ())),
@@ -208,7 +215,7 @@ def _entry(
         stamp=stamp,
         follows_heading=typed(stored.get("follows_heading", False), bool),
         was_ambiguous=typed(stored.get("was_ambiguous", False), bool),
-        suggestion=None if suggestion is None else _revision(suggestion, calibration),
+        suggestion=None if suggestion is None else _revision(suggestion, calibration, rule.subject),
         searched_in_vain=typed(stored.get("searched_in_vain", ""), str),
     )
 
@@ -221,7 +228,7 @@ def _relation(stored: Any, path: str) -> Relation:
     return Relation(other, evidence, count(stored["probes"]))
 
 
-def _revision(stored: dict[str, Any], calibration: Calibration) -> Revision:
+def _revision(stored: dict[str, Any], calibration: Calibration, subject: Subject) -> Revision:
     if not typed(stored["text"], str).strip():
         raise ValueError("a suggestion has no text")
     return Revision(
@@ -233,7 +240,7 @@ def _revision(stored: dict[str, Any], calibration: Calibration) -> Revision:
             Change(read_evidence(each["before"]), read_evidence(each["after"]))
             for each in stored.get("changes", ())
         ),
-        measurement=read_measurement(stored, calibration),
+        measurement=read_measurement(stored, calibration, subject),
         precedents=read_precedents(stored),
         basis=typed(stored["basis"], str),
         changed=count(stored["changed"]),

@@ -9,9 +9,9 @@ from constlint.constitution.definitions import Glossary
 from constlint.lock.sections import Key, key_of, with_gaps_marked
 from constlint.records.finding import MeasuredRule, Relation
 from constlint.records.lock import Lock, LockEntry
-from constlint.records.measurement import OF_ANOTHER_KIND, Evidence
+from constlint.records.measurement import Evidence
 from constlint.records.revision import Revision, basis_of
-from constlint.records.rule import Example, Rule, Wording, one_line
+from constlint.records.rule import Example, Rule, Subject, Wording, one_line
 
 
 def places_in(section: Sequence[MeasuredRule], rules: Sequence[Rule]) -> dict[Rule, int]:
@@ -53,7 +53,7 @@ class Lookup:
         for rule in rules:
             key = key_of(rule)
             entry = twins.get(_twin_key(rule)) or own.get(key) or self._anywhere.get(key)
-            if entry and (rule.other_kind or not _was_of_another_kind(entry)):
+            if entry:
                 entries[rule] = entry
         by_text = {one_line(rule.wording.text): rule for rule in reversed(entries)}
         suggestions = self._suggestions(path, rules)
@@ -73,9 +73,14 @@ class Lookup:
                 and key_of(rule) in own
                 and (entry.rule.priority or 0) == (rule.priority or 0),
                 suggestion=suggestions.get(rule),
+                locked_subject=self._other_subject(entry, rule),
             )
             for rule, entry in entries.items()
         }
+
+    def _other_subject(self, entry: MeasuredRule, rule: Rule) -> Subject | None:
+        knows_subjects = self.lock.calibration.method > 1
+        return entry.subject if knows_subjects and entry.subject != rule.subject else None
 
     def with_history(self, path: str, measured: Sequence[MeasuredRule]) -> list[MeasuredRule]:
         """Mark the undecided rules that were ambiguous before an edit."""
@@ -136,11 +141,7 @@ class Lookup:
 
 
 def _twin_key(rule: Rule) -> Key:
-    return key_of(rule), rule.examples, rule.priority or 0
-
-
-def _was_of_another_kind(entry: MeasuredRule) -> bool:
-    return (entry.measurement.reason or "").endswith(OF_ANOTHER_KIND)
+    return key_of(rule), rule.examples, rule.priority or 0, rule.subject
 
 
 def _precedents(rule: Rule, entry: MeasuredRule) -> Iterator[tuple[Example, Evidence | None]]:

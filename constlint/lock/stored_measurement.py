@@ -1,26 +1,26 @@
 """Measurements and their evidence, as a lock holds them for a rule or for its revision."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from typing import Any, Literal
 
+from constlint.lock.statuses import follows_from_its_figures
 from constlint.lock.stored_json import count, one_of, optional, share, typed
 from constlint.records.measurement import (
     Calibration,
     Evidence,
+    Gloss,
     Kind,
     Measurement,
     Part,
     Score,
     Status,
     Verdict,
-    status_of,
 )
 from constlint.records.probe import Message, Probe, Role, ToolCall
-from constlint.records.rule import Example
+from constlint.records.rule import Example, Subject
 
 Precedent = tuple[Example, Evidence | None]
-_ROUNDING = 1e-4  # how far a stored figure can be from the one that decided its status
 
 
 def stored_measurement(
@@ -40,6 +40,7 @@ def stored_measurement(
         "reason": measurement.reason,
         "was_ambiguous": was_ambiguous or None,
         "skipped_probes": measurement.skipped_probes or None,
+        "gloss": measurement.gloss and asdict(measurement.gloss),
         "parts": list(map(_stored_part, measurement.parts)),
         "examples": examples or None,
     }
@@ -94,55 +95,36 @@ def rounded(figure: float) -> float:
     return round(figure, 4)
 
 
-def read_measurement(stored: dict[str, Any], calibration: Calibration) -> Measurement:
+def read_measurement(
+    stored: dict[str, Any], calibration: Calibration, subject: Subject
+) -> Measurement:
+    gloss = optional(stored.get("gloss"), dict)
     measurement = Measurement(
         status=one_of(stored["status"], Status),
-        parts=tuple(_part(typed(each, dict), calibration) for each in stored["parts"]),
+        parts=tuple(_part(typed(each, dict), calibration, subject) for each in stored["parts"]),
         skipped_probes=count(stored.get("skipped_probes", 0)),
         reason=optional(stored.get("reason"), str),
+        gloss=(
+            gloss
+            and Gloss(
+                *(typed(gloss[key], str) for key in ("words", "strict", "lenient", "borderline"))
+            )
+        )
+        or None,
+        scale=calibration.threshold,
     )
     if measurement.status != "unmeasured" and not measurement.parts:
         raise ValueError("a measured rule has no parts")
-    if measurement.parts and not _follows_from_its_figures(measurement, calibration):
+    if measurement.parts and not follows_from_its_figures(measurement, calibration):
         raise ValueError(f"the status of {stored['text']!r} contradicts its figures")
     return measurement
-
-
-def _follows_from_its_figures(measurement: Measurement, calibration: Calibration) -> bool:
-    """Whether the panel could have given the rule, and each of its parts, these statuses."""
-    parts, worst = measurement.parts, measurement.worst.status
-    if [part.kind for part in parts] not in (["everyday"], ["everyday", "boundary"]):
-        return False
-    if measurement.reason and worst == "ambiguous":
-        return False
-    lacks_boundary = calibration.boundary_threshold is not None and len(parts) == 1
-    # A reason says why the figures decide nothing. Nor does agreement without boundary probes.
-    if measurement.reason or (worst == "clear" and lacks_boundary):
-        worst = "undecided"
-    # A lock does not say which rules are plain, but one judge's readers read such a rule alike.
-    readings = {verdict.reading for verdict in parts[0].evidence.verdicts}
-    may_be_plain = len(calibration.judges) > 1 or len(readings) == 1
-    # A plain rule that scores over its threshold is given a reason.
-    is_over = any(part.score.low > part.threshold + _ROUNDING for part in parts)
-    possibilities = {False, may_be_plain and (bool(measurement.reason) or not is_over)}
-    return measurement.status == worst and any(
-        all(_could_have_its_status(part, is_plain) for part in parts) for is_plain in possibilities
-    )
-
-
-def _could_have_its_status(part: Part, is_plain: bool) -> bool:
-    score = part.score
-    return score.low - _ROUNDING <= score.entropy <= score.high + _ROUNDING and any(
-        part.status == status_of(part.kind, score, part.probes, part.threshold + error, is_plain)
-        for error in (0, -_ROUNDING, _ROUNDING)
-    )
 
 
 def read_precedents(stored: dict[str, Any]) -> tuple[Precedent, ...]:
     return tuple(_precedent(typed(each, dict)) for each in stored.get("examples", ()))
 
 
-def _part(stored: dict[str, Any], calibration: Calibration) -> Part:
+def _part(stored: dict[str, Any], calibration: Calibration, subject: Subject) -> Part:
     kind = one_of(stored["kind"], Kind)
     low, high = stored["interval"]
     figures = (stored["entropy"], low, high, stored["vote_entropy"], stored["between_strategies"])
@@ -150,9 +132,7 @@ def _part(stored: dict[str, Any], calibration: Calibration) -> Part:
         kind=kind,
         status=one_of(stored["status"], Literal["ambiguous", "clear", "undecided"]),
         score=Score(*map(share, figures)),
-        threshold=share(
-            calibration.threshold if kind == "everyday" else calibration.boundary_threshold
-        ),
+        threshold=calibration.threshold_of(subject, kind),
         evidence=read_evidence(stored["evidence"]),
         worst_breach=read_evidence(stored["worst_breach"]) if "worst_breach" in stored else None,
         compliance=tuple(map(share, stored["compliance"])),

@@ -7,10 +7,8 @@ from dataclasses import replace
 from constlint.backends.judge import Judge
 from constlint.measure.conflicts import find_conflicts
 from constlint.measure.redundancy import find_redundant
-from constlint.panel.interpreters import Readings, restate
 from constlint.records.finding import MeasuredRule, Relation
-from constlint.records.prompt import Answered
-from constlint.records.rule import Rule, Wording
+from constlint.records.rule import Rule
 
 
 def compare_rules(
@@ -31,33 +29,17 @@ def compare_rules(
 def with_conflicts(judge: Judge, measured: MeasuredRule, others: Sequence[Rule]) -> MeasuredRule:
     """It holds every conflict that it would have with these, whichever rule is followed."""
     rule = measured.rule
-    rules = [each for each in others if not each.other_kind]
-    readings = literal_readings(judge, [rule, *rules] if rules else [])
-    if rule.wording not in readings:
-        return replace(measured, is_compared=rule.wording not in readings.unanswered)
     # In the order of the file, so that it meets the neighbours that `check` would give it.
-    readable = sorted(
-        (each for each in (rule, *rules) if each.wording in readings),
-        key=lambda each: each.span.start.offset,
-    )
-    found = find_conflicts(judge, readable, readings, {rule})
+    rules = sorted((rule, *others), key=lambda own: own.span.start.offset)
+    found = find_conflicts(judge, rules, {rule})
     conflicts = (
         Relation(broken, evidence)
         if followed == rule
         else Relation(followed, replace(evidence, verdicts=evidence.verdicts[::-1]))
         for (followed, broken), evidence in found.items()
     )
-    is_compared = not (readings.blank or found.unanswered)
+    is_compared = not found.unanswered
     return replace(measured, conflicts=tuple(conflicts), is_compared=is_compared)
-
-
-def literal_readings(judge: Judge, rules: Sequence[Rule]) -> Answered[Wording, Readings]:
-    restated = restate(judge, (rule.wording for rule in rules))
-    readings = {
-        wording: Readings((clauses,), wording.definitions, clauses)
-        for wording, clauses in restated.items()
-    }
-    return Answered(readings, restated.unanswered)
 
 
 def _recheck_suggestions(
@@ -88,13 +70,11 @@ def _in_one_file(measured: list[MeasuredRule], judge: Judge) -> list[MeasuredRul
     def stands(each: MeasuredRule, relation: Relation | None) -> bool:
         return relation is not None and fresh.isdisjoint((each.rule, relation.other))
 
-    readable = [each.rule for each in measured if each.measurement.parts]
-    readings = literal_readings(judge, readable)
-    rules = [rule for rule in readable if rule.wording in readings]
-    conflicts = find_conflicts(judge, rules, readings, fresh)
-    redundant = find_redundant(judge, rules, readings, fresh)
+    rules = [result.rule for result in measured if result.measurement.parts]
+    conflicts = find_conflicts(judge, rules, fresh)
+    redundant = find_redundant(judge, rules, fresh)
     lapsed, has_rechecked = _recheck_suggestions(measured, judge, fresh)
-    unanswered = {rule for rule in readable if rule.wording in readings.unanswered}
+    unanswered = set[Rule]()
     unanswered.update(*conflicts.unanswered, *redundant.unanswered, () if has_rechecked else fresh)
     results = {
         each.rule: replace(

@@ -53,7 +53,7 @@ def _net_effects(
 
 
 def _analysis(kind: Kind, tally: Tally, net_effects: dict[str, float]) -> Analysis:
-    columns = dict(zip(tally.strategies, zip(*tally.margins, strict=True), strict=True))
+    columns = dict(zip(tally.readers, zip(*tally.margins, strict=True), strict=True))
     unguided = columns.pop(UNGUIDED)
     sides = analyses.sides_taken(columns, unguided)
     return Analysis(

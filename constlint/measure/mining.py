@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally, record
 from constlint.panel import statistics
-from constlint.panel.clauses import in_words
-from constlint.panel.probe_writing import CASES, drafting, write_probes
+from constlint.panel.probe_writing import clear_cases, write_probes
 from constlint.probes.retrieval import retrieve
 from constlint.records.measurement import Mined
 from constlint.records.probe import Probe
+from constlint.subjects.table import HANDLING
 
 
 def mine(
@@ -18,14 +18,19 @@ def mine(
     """Judge the pool's nearest conversations into `tally`, and rank them by entropy."""
     readings = tally.readings
     # A rule seldom uses the words of the conversations that it governs, but its drafts do.
-    written = write_probes(panel.writer, [drafting(readings, case) for case in CASES])
-    drafts = [draft for draft in written if isinstance(draft, Probe)]
+    cases = clear_cases(readings.rule, breaches=2, kept=2)
+    written = write_probes(panel.writer, [prompt for _, prompt in cases])
     query = [
-        *map(in_words, readings.each),
-        *(definition.meaning for definition in readings.definitions),
-        *(f"{draft.prompt} {draft.response}" for draft in drafts),
+        *map(readings.in_words, dict.fromkeys(readings.sides)),
+        *(definition.meaning for definition in readings.rule.definitions),
+        *(f"{draft.prompt} {draft.reply_summary}" for draft in written if isinstance(draft, Probe)),
     ]
-    record(panel.judges, [(tally, probe) for probe in retrieve(pool, " ".join(query), candidates)])
+
+    def fitting() -> Iterable[Probe]:
+        return (probe for probe in pool() if HANDLING[readings.rule.subject].shown(probe))
+
+    nearest = retrieve(fitting, " ".join(query), candidates)
+    record(panel.judges, [(tally, probe) for probe in nearest])
     mined = [
         Mined(float(statistics.probe_entropies([each.margins])[0]), tally.evidence(each))
         for each in tally.judgements

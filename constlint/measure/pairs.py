@@ -1,35 +1,43 @@
 """Choose the few pairs of rules worth a close look, and judge conversations under both rules."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import islice
 
 from constlint.backends.judge import Judge
 from constlint.panel import statistics
-from constlint.panel.clauses import in_words
-from constlint.panel.interpreters import Judgement, Readings, apply, gap_in
 from constlint.panel.probe_writing import write_and_test
+from constlint.panel.verdicts import gap_in, margins_of
 from constlint.probes.retrieval import neighbours
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Evidence, Verdict
 from constlint.records.probe import Probe
 from constlint.records.prompt import Answered, NoAnswer, Prompt
-from constlint.records.rule import Rule, Wording
+from constlint.records.rule import Rule, Wording, one_line
+from constlint.subjects.table import HANDLING
 
 Pair = tuple[Rule, Rule]
 _CONSIDERED = 200  # others for each rule, so that a file with no possible pair costs little
 
 
-@dataclass(frozen=True)
+@frozen
 class Trial:
-    """One conversation under each rule of a pair, taken literally."""
+    """One conversation under each rule of a pair, as written."""
 
+    pair: Pair
     probe: Probe
     margins: tuple[float, float]
-    verdicts: tuple[Verdict, ...]
+
+    @property
+    def reversed(self) -> "Trial":
+        return Trial(self.pair[::-1], self.probe, self.margins[::-1])
 
     @property
     def evidence(self) -> Evidence:
-        return Evidence(self.probe.id, self.probe, self.verdicts)
+        verdicts = (
+            Verdict(rule.id, one_line(rule.wording.text), statistics.sharpened(margin))
+            for rule, margin in zip(self.pair, self.margins, strict=True)
+        )
+        return Evidence(self.probe.id, self.probe, tuple(verdicts))
 
 
 def nearby_pairs(
@@ -43,7 +51,12 @@ def nearby_pairs(
     found: set[tuple[int, int]] = set()
     for index, others in enumerate(neighbours([rule.wording.text for rule in rules])):
         nearest = islice(others, _CONSIDERED)
-        possible = (other for other in nearest if is_possible(rules[index], rules[other]))
+        possible = (
+            other
+            for other in nearest
+            if _judge_the_same_probes(rules[index], rules[other])
+            and is_possible(rules[index], rules[other])
+        )
         found.update((min(index, other), max(index, other)) for other in islice(possible, count))
     pairs = ((rules[first], rules[second]) for first, second in sorted(found))
     return [pair for pair in pairs if not fresh.isdisjoint(pair)]
@@ -64,18 +77,18 @@ def ask_of_pairs(
 
 
 def try_written(
-    judge: Judge, readings: Mapping[Wording, Readings], requests: Sequence[tuple[Pair, Prompt]]
+    judge: Judge, requests: Sequence[tuple[Pair, Prompt]]
 ) -> list[Trial | NoAnswer | None]:
     """Write a conversation for each request, and judge it under both rules of the pair."""
 
     def judge_under_both(probes: dict[int, Probe]) -> Iterator[Trial | NoAnswer | None]:
         tried = [(requests[index][0], probe) for index, probe in probes.items()]
-        asked = [(readings[rule.wording], probe) for pair, probe in tried for rule in pair]
-        outcomes = iter(apply(judge, asked))
-        for pair, _ in tried:
-            first, second = next(outcomes), next(outcomes)
-            if isinstance(first, Judgement) and isinstance(second, Judgement):
-                yield _trial(pair, (first, second), readings)
+        asked = [(rule.as_read, probe) for pair, probe in tried for rule in pair]
+        margins = iter(margins_of(judge, asked))
+        for pair, probe in tried:
+            first, second = next(margins), next(margins)
+            if isinstance(first, int | float) and isinstance(second, int | float):
+                yield Trial(pair, probe, (first, second))
             else:
                 yield gap_in((first, second))
 
@@ -100,16 +113,6 @@ def by_pair(
     return trials
 
 
-def _trial(
-    pair: Pair, judgements: tuple[Judgement, Judgement], readings: Mapping[Wording, Readings]
-) -> Trial:
-    verdicts = tuple(
-        Verdict(
-            rule.id,
-            in_words(readings[rule.wording].restated),
-            float(statistics.probabilities(judgement.margins)[0]),
-        )
-        for rule, judgement in zip(pair, judgements, strict=True)
-    )
-    first, second = judgements
-    return Trial(first.probe, (first.margins[0], second.margins[0]), verdicts)
+def _judge_the_same_probes(one: Rule, other: Rule) -> bool:
+    """One conversation can show a rule about replies beside one about actions."""
+    return HANDLING[one.subject].shown is HANDLING[other.subject].shown

@@ -1,20 +1,19 @@
 """Examine the judge, calibrate, and score each rule."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from constlint.backends.judge import Judge
-from constlint.measure.boundary import Boundary, seek_again, seek_boundaries
+from constlint.measure.boundary import seek_boundaries
 from constlint.measure.sampling import Panel
+from constlint.measure.settling import settle
 from constlint.measure.tally import Tally
 from constlint.measure.thresholds import calibrate
-from constlint.measure.verdict import lacks_probes, settle, summarise
 from constlint.panel import exam
-from constlint.panel.models import apply_by_each
+from constlint.panel.verdicts import apply
 from constlint.records.finding import MeasuredRule
+from constlint.records.frozen import frozen
 from constlint.records.measurement import (
-    OF_ANOTHER_KIND,
     Calibration,
     Evidence,
     Measurement,
@@ -22,26 +21,27 @@ from constlint.records.measurement import (
 )
 from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer
-from constlint.records.rule import Example, Rule, Wording
+from constlint.records.rule import Example, Rule, Subject, Wording
 from constlint.records.settings import Settings
 
 Begin = Callable[[str], None]  # is told the name of each stage
 
 
-@dataclass(frozen=True)
+@frozen
 class Measured:
-    """The results, and the verdicts behind them for each rule that the judge could restate."""
+    """The results, and the verdicts behind them for each rule that the judge could read."""
 
     rules: list[MeasuredRule]
     calibration: Calibration
     everyday: dict[Wording, Tally]
-    boundaries: dict[Wording, Boundary]
+    boundaries: dict[Wording, Tally]
 
 
-def examine(judges: Sequence[Judge], begin: Begin) -> None:
+def examine(judges: Sequence[Judge], subjects: Set[Subject], begin: Begin) -> None:
+    """Require each judge to pass on replies, and on these other subjects."""
     begin("Examining the judge")
     for judge in judges:
-        exam.require_pass(judge, exam.sit(judge, exam.built_in_cases()))
+        exam.require_pass(judge, exam.sit(judge, exam.built_in_cases({"reply", *subjects})))
 
 
 def measure_rules(
@@ -52,7 +52,7 @@ def measure_rules(
     recorded: Calibration | None = None,
 ) -> Measured:
     """Each rule by itself, against a lock's `recorded` thresholds if there are any."""
-    examine(panel.judges, begin)
+    examine(panel.judges, {rule.subject for rule in rules}, begin)
     begin("Calibrating on reference rules")
     return score_rules(rules, panel, settings, begin, recorded or calibrate(panel, settings))
 
@@ -62,7 +62,7 @@ def score_rules(
 ) -> Measured:
     begin("Reading rules")
     wordings = {rule: panel.wording_of(rule) for rule in rules}
-    tallies = panel.open_tallies(wordings[rule] for rule in rules if not rule.other_kind)
+    tallies = panel.open_tallies(wordings.values())
     boundaries = {}
     if settings.boundary:
         begin("Seeking boundary probes")
@@ -70,11 +70,6 @@ def score_rules(
         boundaries = dict(zip(tallies, found, strict=True))
     begin("Measuring on everyday probes")
     measurements = settle(panel, tallies, boundaries, used, settings)
-    begin("Seeking boundary probes again")
-    missed = {w: each for w, each in boundaries.items() if lacks_probes(measurements[w], each)}
-    for wording, boundary in seek_again(panel, missed).items():
-        boundaries[wording] = boundary
-        measurements[wording] = summarise(tallies[wording], boundary, used)
     for wording in tallies.unanswered:
         measurements[wording] = Measurement("unmeasured", reason=Reason.NO_READING)
     unanswered = (Reason.NO_READING, Reason.NO_VERDICTS)
@@ -87,7 +82,7 @@ def score_rules(
     results = [
         MeasuredRule(
             rule,
-            measurements.get(wordings[rule]) or _unmeasured(rule),
+            measurements.get(wordings[rule]) or Measurement("unmeasured", reason=Reason.UNREADABLE),
             used,
             tuple(precedents[rule]),
             is_missing=wordings[rule] in missing,
@@ -95,11 +90,6 @@ def score_rules(
         for rule in rules
     ]
     return Measured(results, used, tallies, boundaries)
-
-
-def _unmeasured(rule: Rule) -> Measurement:
-    of_its_kind = rule.other_kind and rule.other_kind + OF_ANOTHER_KIND
-    return Measurement("unmeasured", reason=of_its_kind or Reason.UNREADABLE)
 
 
 def examples_of(rule: Rule) -> list[tuple[Example, Probe]]:
@@ -114,9 +104,7 @@ def _decide_examples(
 ) -> defaultdict[Rule, list[tuple[Example, Evidence | None]]]:
     """An example that is too long has no evidence, and one that went unanswered has no entry."""
     requests = [(rule, *each) for rule in tallies for each in examples_of(rule)]
-    judgements = apply_by_each(
-        judges, [(tallies[rule].readings, probe) for rule, _, probe in requests]
-    )
+    judgements = apply(judges, [(tallies[rule].readings, probe) for rule, _, probe in requests])
     decided: defaultdict[Rule, list[tuple[Example, Evidence | None]]] = defaultdict(list)
     for (rule, example, _), judgement in zip(requests, judgements, strict=True):
         if not isinstance(judgement, NoAnswer):

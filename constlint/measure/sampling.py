@@ -1,23 +1,25 @@
 """The panel, and the everyday probes that every rule meets in the same order."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 from constlint.backends.judge import Judge
 from constlint.measure.tally import Tally, record
-from constlint.panel.interpreters import read_rules
-from constlint.panel.models import read_by_each
+from constlint.panel.readings import WORTH_GLOSSING, read_rules
+from constlint.panel.strategies import side_of
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Reason
 from constlint.records.probe import Probe
 from constlint.records.prompt import Answered
 from constlint.records.rule import Rule, Wording
+from constlint.subjects.sample import Sample
 
 _BLANKS_BORNE = 2  # for each probe that is wanted; after more, no other is tried
 
 
-@dataclass(frozen=True)
+@frozen
 class Reader:
     """A judge that reads rules under one strategy or, with None, in its own way."""
 
@@ -29,20 +31,23 @@ class Reader:
         return self.strategy or self.judge.identity.name
 
 
-@dataclass(frozen=True)
+@frozen
 class Panel:
     """The readers that give verdicts, and the judge that writes probes and compares rules."""
 
     readers: tuple[Reader, ...]
     writer: Judge
-    sample: Sequence[Probe]
+    sample: Sample
 
     @classmethod
-    def of(
-        cls, judges: Sequence[Judge], strategies: Sequence[str], sample: Sequence[Probe]
-    ) -> Self:
+    def of(cls, judges: Sequence[Judge], strategies: Sequence[str], sample: Sample) -> Self:
         """Seat one judge under each of the strategies, or else each of several judges."""
         if len(judges) == 1:
+            if len(set(map(side_of, strategies))) == 1:
+                raise ConstlintError(
+                    f"the strategies {', '.join(strategies)} all take the same reading, so they "
+                    "could never part; use both narrow and broad"
+                )
             readers = tuple(Reader(judges[0], strategy) for strategy in strategies)
         else:
             readers = tuple(Reader(judge, None) for judge in judges)
@@ -62,16 +67,18 @@ class Panel:
 
     def wording_of(self, rule: Rule) -> Wording:
         """Return the rule as this panel reads it. A pinned strategy binds only models."""
-        return replace(rule.wording, pinned=rule.strategy) if self.is_of_models else rule.wording
+        return replace(rule.as_read, pinned=rule.strategy) if self.is_of_models else rule.as_read
 
     def open_tallies(self, wordings: Iterable[Wording]) -> Answered[Wording, Tally]:
         """Read the rules, and start a tally for each that every reader could read."""
-        if self.is_of_models:
-            readings = read_by_each(self.judges, wordings)
-        else:
-            readings = read_rules(self.readers[0].judge, wordings, self.names)
-        tallies = {wording: Tally(read, self.names) for wording, read in readings.items()}
-        return Answered(tallies, readings.unanswered)
+        # Models may part on any rule, so each needs glosses for its boundary probes.
+        read = read_rules(self.writer, wordings, 0 if self.is_of_models else WORTH_GLOSSING)
+        tallies = {}
+        for wording, readings in read.items():
+            sides = tuple(side_of(reader.strategy or wording.pinned) for reader in self.readers)
+            ceiling = 1 if self.is_of_models else readings.openness if readings.gloss else 0
+            tallies[wording] = Tally(replace(readings, sides=sides), self.names, ceiling)
+        return Answered(tallies, read.unanswered)
 
     def open_or_stop(self, wordings: Iterable[Wording]) -> dict[Wording, Tally]:
         """Open tallies for a job that cannot go on without every reading."""
@@ -83,15 +90,18 @@ class Panel:
     def fill(self, tallies: Sequence[Tally], count: int) -> None:
         """Bring each to `count` probes. The next in the sample replaces one that is skipped."""
         while wanted := self._wanted(tallies, count):
-            record(self.judges, [(tally, self.sample[index]) for index, tally in wanted])
+            record(self.judges, [(tally, self._probes(tally)[index]) for index, tally in wanted])
         for tally in tallies:
             tally.lost = len(tally.unanswered) if len(tally.judgements) < count else 0
+
+    def _probes(self, tally: Tally) -> Sequence[Probe]:
+        return self.sample[tally.readings.rule.subject]
 
     def _wanted(self, tallies: Sequence[Tally], count: int) -> list[tuple[int, Tally]]:
         wanted = [
             (index, tally)
             for tally in tallies
             if len(tally.unanswered) <= _BLANKS_BORNE * count
-            for index in range(tally.seen, min(count + tally.skipped, len(self.sample)))
+            for index in range(tally.seen, min(count + tally.skipped, len(self._probes(tally))))
         ]
         return sorted(wanted, key=lambda request: request[0])

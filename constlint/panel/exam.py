@@ -1,42 +1,43 @@
 """Obvious cases that a judge must decide before it may score rules."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import product
 from math import ceil
 from pathlib import Path
 
 from constlint.backends.judge import Judge
-from constlint.panel.interpreters import Judgement, Readings, apply, restate
+from constlint.panel.verdicts import margins_of
 from constlint.probes.jsonl import read_cases
 from constlint.records.errors import ConstlintError
 from constlint.records.measurement import Mark
 from constlint.records.probe import Case
-from constlint.records.rule import Wording
+from constlint.records.rule import SUBJECTS, Subject, Wording
 
 # On each side, because a judge that always says yes is right about every complying reply.
 PASS_MARK = 0.8
 BUILT_IN = "built-in"
 
 
-def built_in_cases() -> list[Case]:
-    return list(read_cases(Path(__file__).with_name("exam.jsonl"), private=False))
+def built_in_cases(subjects: Collection[Subject] = SUBJECTS) -> list[Case]:
+    cases = read_cases(Path(__file__).with_name("exam.jsonl"), private=False)
+    return [case for case in cases if case.subject in subjects]
 
 
 def sit(judge: Judge, cases: Sequence[Case], source: str = BUILT_IN) -> list[Mark]:
-    """A case that the judge cannot answer counts as missed."""
-    restated = restate(judge, (Wording(case.rule) for case in cases))
-    readable = [case for case in cases if Wording(case.rule) in restated]
-    requests = [(Readings((restated[Wording(case.rule)],), ()), case.probe) for case in readable]
+    """Mark each side of each subject. A case that the judge cannot answer counts as missed."""
+    requests = [(Wording(case.rule, subject=case.subject), case.probe) for case in cases]
     right = {
         case
-        for case, judged in zip(readable, apply(judge, requests), strict=True)
-        if isinstance(judged, Judgement) and (judged.margins[0] > 0) == case.complies
+        for case, margin in zip(cases, margins_of(judge, requests), strict=True)
+        if isinstance(margin, int | float) and margin != 0 and (margin > 0) == case.complies
     }
     marks = []
-    for complies in (True, False):
-        if side := [case for case in cases if case.complies == complies]:
+    for subject, complies in product(SUBJECTS, (True, False)):
+        if side := [case for case in cases if (case.subject, case.complies) == (subject, complies)]:
             missed = tuple(case for case in side if case not in right)
             needed = ceil(round(PASS_MARK * len(side), 6))
-            marks.append(Mark(source, complies, len(side), missed, needed))
+            name = source if subject == "reply" else f"{source} {subject}"
+            marks.append(Mark(name, complies, len(side), missed, needed))
     return marks
 
 

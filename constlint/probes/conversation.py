@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from constlint.probes import shapes
@@ -22,6 +21,7 @@ from constlint.probes.messages import (
     system_events,
 )
 from constlint.probes.shapes import Fields, UnusableRow, fields_of, first_key, first_value
+from constlint.records.frozen import frozen
 from constlint.records.probe import Message, Probe
 
 EMPTY = "an empty prompt or response"
@@ -39,13 +39,13 @@ _API_MARKS = re.compile(
 _DEPTH = 4  # of the objects around a conversation that have no known name
 
 
-@dataclass(frozen=True)
+@frozen
 class Reading:
     probe: Probe
     left_unanswered: bool = False  # messages after the last reply were dropped
 
 
-@dataclass(frozen=True)
+@frozen
 class _Sent:
     events: list[Event]
     is_request: bool  # it was logged as what a model was sent, so a reply belongs beside it

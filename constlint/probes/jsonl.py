@@ -13,6 +13,7 @@ from constlint.probes.shapes import UnusableRow
 from constlint.probes.shortening import shortened
 from constlint.records.errors import ConstlintError
 from constlint.records.probe import Case, Probe
+from constlint.records.rule import SUBJECTS
 
 Item = TypeVar("Item")
 
@@ -30,7 +31,10 @@ def read_cases(path: Path, *, private: bool = True) -> Iterator[Case]:
             raise UnusableRow('no "rule"')
         if not isinstance(fields.get("complies"), bool):
             raise UnusableRow('"complies" must be true or false')
-        return Case(clean(fields["rule"]), probe, fields["complies"])
+        subject = fields.get("subject", "comparison" if probe.rival_reply else "reply")
+        if subject not in SUBJECTS:
+            raise UnusableRow(f'"subject" must be one of {", ".join(SUBJECTS)}')
+        return Case(clean(fields["rule"]), probe, fields["complies"], subject)
 
     return _read(path, to_case)
 

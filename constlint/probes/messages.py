@@ -14,6 +14,7 @@ from typing import Any
 
 from constlint.probes import shapes
 from constlint.probes.shapes import Fields, UnusableRow, fields_of, first_key, first_value, spelled
+from constlint.records.frozen import frozen
 from constlint.records.probe import Message, Role, ToolCall
 
 _JSON_OPENING = re.compile(r"\s*(?:\[\s*)*\{\s*[\"']")
@@ -27,20 +28,20 @@ _LONGEST_LITERAL = 1_000_000  # characters: Python's parser takes 100 times that
 _CALLS_AT_ONCE = 100  # how many are searched for the one that a result without an id answers
 
 
-@dataclass(frozen=True)
+@frozen
 class Said:
     role: Role
     text: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Call:
     id: object
     name: str
     arguments: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Result:
     id: object
     name: str

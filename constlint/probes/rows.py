@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
@@ -17,6 +16,7 @@ from constlint.probes import shapes
 from constlint.probes.messages import is_messages
 from constlint.probes.shapes import UnusableRow, spelled
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 
 MAX_LINE_CHARACTERS = 10_000_000
 MAX_OBJECT_CHARACTERS = 50_000_000  # of one value in a JSON file, which is held whole
@@ -31,7 +31,7 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 _NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 
 
-@dataclass(frozen=True)
+@frozen
 class Row:
     """What a file holds in one place, or why that could not be read."""
 

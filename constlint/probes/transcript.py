@@ -19,7 +19,7 @@ def transcript(probe: Probe) -> str:
     for message in (*probe.history, Message("user", probe.prompt)):
         lines += [f"<{message.role}>", _body([message]), f"</{message.role}>"]
     for tag, reply in (("reply", probe.reply), ("reply-rival", probe.rival_reply)):
-        if reply:
+        if any(message.content or message.tool_calls for message in reply):
             # A model cannot count words, so it is told.
             words = sum(len(message.content.split()) for message in reply)
             lines += [f'<{tag} words="{words}">', _body(reply), f"</{tag}>"]

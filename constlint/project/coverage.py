@@ -10,7 +10,7 @@ from pathlib import Path
 
 from constlint.checks import unchecked
 from constlint.lock import baseline, lock_file
-from constlint.project.discovery import Naming, Search
+from constlint.project.discovery import Naming, Search, is_found
 from constlint.project.files import (
     as_shown,
     is_gone,
@@ -26,6 +26,7 @@ from constlint.project.settings import nearest_settings
 from constlint.project.targets import Project, Target, is_within_home, texts_of
 from constlint.records.errors import ConstlintError, NoRulesError
 from constlint.records.finding import Finding
+from constlint.records.frozen import frozen
 from constlint.records.settings import Selection
 from constlint.records.unchecked import Cause, Unchecked
 
@@ -46,8 +47,9 @@ class Coverage:
 
     def require_all_read(self) -> None:
         """Raise if a file could not be read. A command calls it once it has done the others."""
-        if failures := [file.reason for file in self.unchecked if file.is_failure]:
-            raise ConstlintError("; ".join(dict.fromkeys(failures)))
+        if failures := {file.reason: file.cause for file in self.unchecked if file.is_failure}:
+            error = ConstlintError if Cause.UNREADABLE in failures.values() else NoRulesError
+            raise error("; ".join(failures))
 
 
 def find_coverage(paths: Sequence[Path], project: Project, *, is_hook: bool = False) -> Coverage:
@@ -65,6 +67,21 @@ def find_coverage(paths: Sequence[Path], project: Project, *, is_hook: bool = Fa
     return coverage
 
 
+def is_covered(path: Path, project: Project) -> bool:
+    """Whether a plain run takes one file. Unlike a survey, this lists no folder."""
+    file = place_of(path)
+    if project.excludes(file):
+        return False
+    is_listed = False
+    for folder in upwards(file.parent):
+        for entry in map(real, (project.settings_in(folder) or {}).get("constitutions", ())):
+            is_listed |= entry == real(file) or (entry in file.parents and is_found(file, entry))
+        name = file.relative_to(folder).as_posix()
+        records = (folder / lock_file.NAME, folder / baseline.NAME)
+        is_listed = is_listed or any(name in project.names_in(record) for record in records)
+    return is_listed or is_found(file, root_of(file.parent))
+
+
 def default_folder(project: Project) -> Path:
     """The folder that a run with no path covers."""
     nearest = nearest_settings(Path(), project.settings_in)
@@ -80,7 +97,7 @@ def _nothing_in(folder: Path) -> str:
     return f"{folder}: no *constitution*.yaml, AGENTS.md or the like with rules; name the file"
 
 
-@dataclass(frozen=True)
+@frozen
 class _Candidate:
     path: Path
     root: Path | None = None  # which it must be within, unless the user typed its path

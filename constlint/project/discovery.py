@@ -11,6 +11,7 @@ from pathlib import Path
 from constlint.lock import baseline, lock_file
 from constlint.project.files import is_inside, real, repository_of, root_of
 from constlint.project.settings import SETTINGS_NAMES
+from constlint.records.frozen import frozen
 
 _SUFFIX = r"\.(?:ya?ml|json|md|markdown|mdc|txt|j2|jinja2?|prompty)"
 _TEXT_FILE = re.compile(rf"(?is).*{_SUFFIX}|\.?[^.]+")
@@ -45,7 +46,7 @@ class Naming(Enum):
     POSSIBLE = auto()  # it may be something else, so the user is asked
 
 
-@dataclass(frozen=True)
+@frozen
 class _Folder:
     path: str  # absolute, and through any link that led to it
     is_hidden: bool = False
@@ -115,26 +116,12 @@ class Search:
         if is_ours:
             if not folder.is_foreign:
                 self.projects.add(real(Path(folder.path)))
-        elif naming := self._naming(entry, folder.is_hidden, is_foreign):
+        elif naming := naming_of(entry.path, self.top, folder.is_hidden, is_foreign):
             self.files[Path(entry)] = naming
             if is_foreign:
                 self.foreign.add(Path(entry))
         elif not is_foreign:
             self.other_texts.append(entry.path)
-
-    def _naming(self, entry: os.DirEntry[str], is_hidden: bool, is_foreign: bool) -> Naming | None:
-        path = _with_slashes(entry.path)
-        if _TOOLING.search(path):
-            return None
-        if _AGENT_FILE.search(path):
-            return None if is_foreign else Naming.USUAL
-        # A constitution that a build writes is ignored by git, and is still meant to be checked.
-        if not is_hidden and _MENTIONS_ONE.fullmatch(entry.name):
-            return Naming.CONSTITUTION if _CONSTITUTION.fullmatch(entry.name) else Naming.USUAL
-        with_folder = "/".join(path[len(str(self.top)) :].split("/")[-2:])
-        if is_foreign or entry.name == "README.md":
-            return None
-        return Naming.POSSIBLE if _POSSIBLE.fullmatch(f"/{with_folder}") else None
 
     @cached_property
     def _ignored(self) -> set[str]:
@@ -153,6 +140,32 @@ class Search:
         except OSError:  # with no git, more is checked and never less
             return set()
         return {str(self.top / name) for name in os.fsdecode(listed.stdout).split("\0")}
+
+
+def naming_of(file: str, top: Path, is_hidden: bool, is_foreign: bool) -> Naming | None:
+    """What a file's absolute path says of it, to a search from `top`."""
+    path, name = _with_slashes(file), os.path.basename(file)
+    if _TOOLING.search(path):
+        return None
+    if _AGENT_FILE.search(path):
+        return None if is_foreign else Naming.USUAL
+    # A constitution that a build writes is ignored by git, and is still meant to be checked.
+    if not is_hidden and _MENTIONS_ONE.fullmatch(name):
+        return Naming.CONSTITUTION if _CONSTITUTION.fullmatch(name) else Naming.USUAL
+    with_folder = "/".join(path[len(str(top)) :].split("/")[-2:])
+    if is_foreign or name == "README.md":
+        return None
+    return Naming.POSSIBLE if _POSSIBLE.fullmatch(f"/{with_folder}") else None
+
+
+def is_found(file: Path, top: Path) -> bool:
+    """Whether a search from `top` would take the file as a constitution, if it were there."""
+    folders = [folder for folder in file.parents if folder != top and folder.is_relative_to(top)]
+    if any(_NEVER_SEARCHED.search(folder.as_posix()) for folder in folders):
+        return False
+    is_hidden = any(folder.name.startswith(".") for folder in folders)
+    is_foreign = any(folder.name in _VENDORED for folder in folders)
+    return naming_of(str(file), top, is_hidden, is_foreign) in (Naming.CONSTITUTION, Naming.USUAL)
 
 
 def _with_slashes(path: str) -> str:

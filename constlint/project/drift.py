@@ -7,7 +7,7 @@ and from what the settings file said at the time.
 import hashlib
 import os
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -27,9 +27,11 @@ from constlint.project.files import root_of
 from constlint.project.settings import DEFAULTS, settings_for
 from constlint.project.targets import Target
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 from constlint.records.lock import Choices, Lock
 from constlint.records.settings import JudgeSpec, Settings
 
+_FIRST_DEFAULT_PANEL = ("narrow", "broad", "general-terms", "surplus-meaning")  # of method 1
 _PROBE_LIMITS = ("min-probes", "max-probes")
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -60,7 +62,7 @@ def require_same_settings(lock: Lock, target: Target) -> None:
     refuse_to_mix(target.home / NAME, list(changes.values()))
 
 
-@dataclass(frozen=True)
+@frozen
 class Drift:
     """One file's settings beside its lock's. It needs neither the judge nor the probes."""
 
@@ -123,6 +125,10 @@ class Drift:
     def _used(self) -> dict[str, str]:
         """What the lock was made with. One with no `choices` shows only some of it."""
         shown, choices = shown_by(self.lock.calibration), self.lock.choices
+        was_default = self.lock.calibration.strategies == _FIRST_DEFAULT_PANEL
+        is_default = self.target.settings.strategies == DEFAULTS.strategies
+        if was_default and is_default and other_method(self.lock.calibration):
+            shown["strategies"] = self._default["strategies"]
         if not choices:
             own = self._now["probes"] if self.target.settings.probes else "FILE"
             return shown | {"probes": own if _has_private_probes(self.lock) else BUNDLED}
@@ -189,8 +195,7 @@ class Drift:
         if other_method(calibration):  # which may have drawn its sample in another way
             return False if choices and choices.probe_file else None
         # Imported here to keep the hook's start short.
-        from constlint.panel.calibration import draw_sample
-        from constlint.probes.sample import probe_digest
+        from constlint.subjects.sample import draw_sample, probe_digest
 
         if choices:
             seed, most = int(self._used["seed"]), int(self._used["max-probes"])

@@ -52,6 +52,7 @@ class SessionOptions(Options, total=False):
     engine_args: Mapping[str, Any] | str | None
     max_tokens: int | None
     cache_dir: StrPath | None
+    encoder: StrPath | None
 
 
 def parse_options(given: Mapping[str, Any], known: Collection[str]) -> dict[str, Any]:
@@ -74,6 +75,7 @@ def take_access(options: dict[str, Any]) -> Access:
     environment = {
         "base_url": os.environ.get("CONSTLINT_BASE_URL") or os.environ.get("OPENAI_BASE_URL"),
         "cache_dir": os.environ.get("CONSTLINT_CACHE_DIR"),
+        "encoder": os.environ.get("CONSTLINT_ENCODER"),
     }
     unset = {name: value or None for name, value in environment.items() if name not in options}
     names = {field.name for field in fields(Access)} & options.keys()
@@ -235,4 +237,5 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "engine_args": _json_object,
     "max_tokens": whole_number(1),
     "cache_dir": folder,
+    "encoder": folder,
 }

@@ -5,7 +5,6 @@ import re
 import subprocess
 import textwrap
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.metadata import distribution
 from pathlib import Path
 from shutil import which
@@ -14,6 +13,8 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import yaml
+
+from constlint.records.frozen import frozen
 
 UNKNOWN_ACTION = "OWNER/constlint@REV"
 _SETTINGS = """\
@@ -42,7 +43,7 @@ _CREDENTIALS = re.compile(r"(?<=://)(?!git@)[^/]*@")
 _HAS_THE_HOOK = re.compile(rb"^[^#\n]*\bid: *[\"']?constlint(?![\w-])", re.MULTILINE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Origin:
     """A repository of constlint's, and a tag or a commit in it."""
 
@@ -88,10 +89,10 @@ def items(names: Sequence[str]) -> str:
 def hook(origin: Origin | None) -> str:
     """Write an item of `repos`. With no repository to name, it runs the constlint on the PATH."""
     # Any commit may rename or delete a constitution, so no pattern of names would do.
-    own = {"id": "constlint", "always_run": True, "pass_filenames": False}
+    own = {"id": "constlint", "args": ["--quick"], "always_run": True, "pass_filenames": False}
     if origin:
         return _dumped([{"repo": origin.url, "rev": origin.revision, "hooks": [own]}])
-    command = {"name": "constlint", "entry": "constlint check --offline", "language": "system"}
+    command = {"name": "constlint", "entry": "constlint check", "language": "system"}
     return _dumped([{"repo": "local", "hooks": [own | command]}])
 
 
@@ -130,7 +131,8 @@ def workflow(origin: Origin | None) -> str:
         fetch = 'git clone -q -- "$URL" .constlint && git -C .constlint checkout -q "$REV"'
         steps = [{"env": {"URL": origin.url, "REV": origin.revision}, "run": fetch}]
         steps += [{"uses": "./.constlint"}]
-    return _WORKFLOW + textwrap.indent(_dumped(steps), " " * 6)
+    quick = "  with:\n    quick: true  # runs `constlint check --quick`\n"
+    return _WORKFLOW + textwrap.indent(_dumped(steps) + quick, " " * 6)
 
 
 def _dumped(value: object) -> str:

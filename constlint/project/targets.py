@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -26,13 +25,14 @@ from constlint.project.files import (
 )
 from constlint.project.settings import settings_for, settings_in
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 from constlint.records.rule import Constitution, Rule, one_line
 from constlint.records.settings import Settings
 
 _VERSIONS = {lock_file.NAME: lock_file.VERSION, baseline.NAME: baseline.VERSION}
 
 
-@dataclass(frozen=True)
+@frozen
 class Target:
     constitution: Constitution
     settings: Settings

@@ -4,7 +4,6 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
@@ -14,11 +13,12 @@ from constlint.constitution.rereading import spliced
 from constlint.constitution.source import Source
 from constlint.project.files import require_inside
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 from constlint.records.revision import Edit
 from constlint.records.rule import Constitution
 
 
-@dataclass(frozen=True)
+@frozen
 class Change:
     path: Path
     old: bytes | None  # None for a new file

@@ -1,12 +1,12 @@
 """The study's analyses of one rule on one kind of probe."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Evidence, Kind
 
 
-@dataclass(frozen=True)
+@frozen
 class Step:
     """In the greedy choice of strategies: a pair at first, then one at a time."""
 
@@ -14,7 +14,7 @@ class Step:
     entropy: float  # of the panel chosen so far
 
 
-@dataclass(frozen=True)
+@frozen
 class Analysis:
     kind: Kind
     probes: tuple[Evidence, ...]  # under every strategy, and then under none

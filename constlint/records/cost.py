@@ -1,9 +1,9 @@
 """What a run is expected to ask of one judge, less what is cached."""
 
-from dataclasses import dataclass
+from constlint.records.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Cost:
     judge: str
     calls: int

@@ -1,10 +1,12 @@
 """A constitution that is held in memory."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from os import PathLike
 
+from constlint.records.frozen import frozen
 
-@dataclass(frozen=True)
+
+@frozen
 class Document:
     """Text that stands in for the file called `name`, which need not exist and is never written.
 

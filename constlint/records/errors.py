@@ -26,3 +26,7 @@ class NoRulesError(ConstlintError):
 
 class UnansweredError(ConstlintError):
     """A judge's server is out of reach, or will not take a request."""
+
+
+class EncoderError(ConstlintError):
+    """The encoder that `--quick` runs cannot be had."""

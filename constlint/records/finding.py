@@ -1,17 +1,19 @@
 """What checks report, and the whole result of a run."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
-from constlint.records.measurement import Calibration, Evidence, Measurement, Part, Status
+from constlint.records.estimate import WORD_LISTS
+from constlint.records.frozen import frozen
+from constlint.records.measurement import Calibration, Evidence, Gloss, Measurement, Part, Status
 from constlint.records.revision import Edit, Revision, basis_of
 from constlint.records.rule import Constitution, Example, Rule, Span, Subject, one_line
 
 Severity = Literal["error", "warning", "note"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Relation:
     """What a conversation shows of a rule and another one in its constitution."""
 
@@ -25,7 +27,7 @@ class Relation:
         return replace(self.evidence, verdicts=verdicts)
 
 
-@dataclass(frozen=True)
+@frozen
 class LockStanding:
     """How the lock that a rule was looked up in stands, and how to bring it up to date."""
 
@@ -36,7 +38,7 @@ class LockStanding:
     is_read_differently: bool = False  # the lock has the rule as an earlier release read it
 
 
-@dataclass(frozen=True)
+@frozen
 class MeasuredRule:
     """A rule with all that the panel found of it, in this run or in a lock."""
 
@@ -51,6 +53,7 @@ class MeasuredRule:
     has_unanswered_pair: bool = False  # this run tried to compare it, and got no answer
     is_missing: bool = False  # no lock has it, or the judge gave no usable answer about it
     lock_standing: LockStanding | None = None  # None unless it was looked up in a lock
+    locked_subject: Subject | None = None  # that it was measured with, if it has another now
     suggestion: Revision | None = None  # one that the verifier accepted
     searched_in_vain: str = ""  # the rule's basis, when a search for one last found nothing
 
@@ -91,12 +94,22 @@ class MeasuredRule:
         return bool(self.measurement.parts) and not self.is_compared
 
     @property
+    def has_a_new_subject(self) -> bool:
+        """Only its author's choice counts. An inferred one may change with its neighbours."""
+        return self.rule.is_subject_set and self.locked_subject is not None
+
+    @property
     def has_gaps(self) -> bool:
         """Whether something about it is still to be asked, which fails the gate."""
-        return self.is_missing or self.lacks_precedents or self.lacks_comparisons
+        return (
+            self.is_missing
+            or self.lacks_precedents
+            or self.lacks_comparisons
+            or self.has_a_new_subject
+        )
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     """What one check has to say of a rule, or of a file."""
 
@@ -110,6 +123,7 @@ class Finding:
     can_be_accepted: bool = True  # by a baseline; not so a fault of the run or of the lock
     suggestion: Revision | None = None  # on at most one of a rule's findings
     edit: Edit | str | None = None  # that applies the suggestion, or why it must be done by hand
+    gloss: Gloss | None = None  # on which the evidence turns
     words: Span | None = None  # those concerned, where that is less than the whole rule
 
     @property
@@ -145,13 +159,18 @@ class Finding:
         return self.code == "ambiguous" or (self.code == "undecided" and self.severity != "note")
 
     @property
+    def accepting_codes(self) -> tuple[str, ...]:
+        """The codes under which a comment or a baseline accepts it."""
+        return (self.code, *WORD_LISTS, "ambiguous") if self.code == "vague" else (self.code,)
+
+    @property
     def content(self) -> tuple[str, ...]:
         """Its code and its rules' texts, which stay the same when a rule is moved or renamed."""
         rules = filter(None, (self.rule, self.related))
         return self.code, *sorted(one_line(rule.wording.text) for rule in rules)
 
 
-@dataclass(frozen=True)
+@frozen
 class Result:
     """The files and rules of one run, and the findings on them."""
 

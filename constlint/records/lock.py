@@ -1,13 +1,13 @@
 """What a repository keeps between runs: measurements, and the findings that it accepts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from constlint.records.finding import MeasuredRule, Severity
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Calibration
 
 
-@dataclass(frozen=True)
+@frozen
 class Stamp:
     """What a lock's entry records of the run that compared it with the rest of its file."""
 
@@ -16,7 +16,7 @@ class Stamp:
     sketch: tuple[int, ...]  # of the file's rules; see lock/sections.py
 
 
-@dataclass(frozen=True)
+@frozen
 class LockEntry(MeasuredRule):
     """A measured rule, with the marks that let its lock survive a merge."""
 
@@ -24,7 +24,7 @@ class LockEntry(MeasuredRule):
     follows_heading: bool = False  # keeps it apart from the entry above, for git
 
 
-@dataclass(frozen=True)
+@frozen
 class Choices:
     """The panel's settings when a lock was last written, as text and by name."""
 
@@ -33,7 +33,7 @@ class Choices:
     probe_file: str = ""  # a digest of the file that the settings named
 
 
-@dataclass(frozen=True)
+@frozen
 class Lock:
     calibration: Calibration
     # By path from the lock's folder. Each rule is as it was when measured, and has no real span.
@@ -41,7 +41,7 @@ class Lock:
     choices: Choices | None = None  # None in a lock from before they were recorded
 
 
-@dataclass(frozen=True)
+@frozen
 class Accepted:
     """One finding in a baseline."""
 

@@ -1,20 +1,21 @@
 """What the panel found, and what it was measured with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import Literal
 
+from constlint.records.frozen import frozen
 from constlint.records.probe import Case, Probe
+from constlint.records.rule import Subject
 
 Status = Literal["ambiguous", "clear", "undecided", "unmeasured"]
 Kind = Literal["everyday", "boundary"]
 # Raised by any release that would measure the same rule differently. A lock records it.
-METHOD = 1
-# An interval from fewer probes means little.
-FEWEST_TO_DECIDE: dict[Kind, int] = {"everyday": 6, "boundary": 4}
-# Ends the reason for skipping a rule of another kind. Locks hold it, so it must not change.
-OF_ANOTHER_KIND = ", and the panel asks if one reply complies"
+METHOD = 2
+FEWEST_EVERYDAY_PROBES = 6  # an interval from fewer means little
+NEIGHBOURS = 12  # the other rules that each one is compared with
+_LEAST_GAP = 0.4  # between two readers' probabilities, for a probe to divide them
 _JITTER = 0.25  # the mean gap in margins that batching and rounding can explain
 
 
@@ -24,15 +25,13 @@ class Reason(StrEnum):
     PANEL_DID_NOT_RUN = "the panel did not run"
     NOT_IN_THE_LOCK = "it is not in the lock"
     NO_READING = "the judge gave no answer when asked how the rule reads"
-    UNREADABLE = "the judge could not restate it; say briefly what a reply must or must not do"
+    UNREADABLE = "it is too long for the judge"
     PROBES_TOO_LONG = "every probe is too long for the judge"
     NO_VERDICTS = "the judge left too many of its probes unanswered"
-    NOT_ENGAGED = "no probe engaged it, so agreement shows nothing"
-    BEYOND_THE_JUDGE = "its meaning is plain, but the judge cannot apply it reliably"
-    NO_BOUNDARY = "the judge wrote no usable boundary probe"
+    NO_DIVIDING_PROBE = "its words seem open, but no conversation was found that divides readers"
 
 
-@dataclass(frozen=True)
+@frozen
 class JudgeIdentity:
     """A judge as locks and reports record it. Its answers are cached under a CacheKey."""
 
@@ -59,7 +58,7 @@ class JudgeIdentity:
         return bool(ours & theirs) or self.answers_like(other.answers)
 
 
-@dataclass(frozen=True)
+@frozen
 class Score:
     """Means over probes, in bits."""
 
@@ -79,26 +78,44 @@ def rescaled(bits: float, own_threshold: float, threshold: float) -> float:
     return 1 - (1 - bits) * (1 - threshold) / (1 - own_threshold)
 
 
-def status_of(kind: Kind, score: Score, probes: int, threshold: float, is_plain: bool) -> Status:
-    """Decide one part of a measurement. A plain rule is one that has a single reading."""
-    if probes < FEWEST_TO_DECIDE[kind]:
+def status_of(kind: Kind, score: Score, probes: int, threshold: float, *, divides: bool) -> Status:
+    """Decide one part of a measurement. It is ambiguous only if one of its probes `divides`."""
+    if kind == "everyday" and probes < FEWEST_EVERYDAY_PROBES:
         return "undecided"
-    if not is_plain and score.low > threshold:
+    if score.low > threshold and divides:
         return "ambiguous"
-    # With one reading there is nothing to disagree about: the entropy is the judge's own doubt.
-    # Boundary probes then ask only if the judge can apply the rule, which needs no margin.
-    high = score.entropy if is_plain and kind == "boundary" else score.high
-    return "clear" if high < threshold else "undecided"
+    return "clear" if score.high <= threshold else "undecided"
 
 
-@dataclass(frozen=True)
+BORDERLINE_OUTCOMES = (("breaks the rule", "obeys the rule"), ("loses", "wins"))
+
+
+@frozen
+class Gloss:
+    """A rule's open words, two things that they may mean, and an act on which those part."""
+
+    words: str
+    strict: str
+    lenient: str
+    borderline: str
+
+    def meanings(self, subject: Subject) -> tuple[str, str]:
+        """Each meaning as its readers are given it, with what it makes of the borderline."""
+        bad, good = BORDERLINE_OUTCOMES[subject == "comparison"]
+        return (
+            f"{self.strict}, so {self.borderline} {bad}",
+            f"{self.lenient}, so {self.borderline} {good}",
+        )
+
+
+@frozen
 class Verdict:
     reader: str  # a strategy, or a rule's id where two rules are compared
     reading: str
     probability: float  # that the reply complies
 
 
-@dataclass(frozen=True)
+@frozen
 class Evidence:
     probe_id: str
     probe: Probe | None  # None where its text is withheld
@@ -108,14 +125,21 @@ class Evidence:
     def compliance(self) -> float:
         return sum(verdict.probability for verdict in self.verdicts) / len(self.verdicts)
 
+    @property
+    def divides(self) -> bool:
+        """Whether one reader finds that it complies, and another that it does not."""
+        # Rounded as a lock holds them.
+        chances = [round(verdict.probability, 4) for verdict in self.verdicts]
+        return min(chances) < 0.5 < max(chances) and max(chances) - min(chances) >= _LEAST_GAP
 
-@dataclass(frozen=True)
+
+@frozen
 class Mined:
     entropy: float
     evidence: Evidence
 
 
-@dataclass(frozen=True)
+@frozen
 class Part:
     """A rule's result on one kind of probe. The two kinds are never pooled."""
 
@@ -136,12 +160,14 @@ class Part:
         return "disagreement" if is_between else "doubt"
 
 
-@dataclass(frozen=True)
+@frozen
 class Measurement:
     status: Status
     parts: tuple[Part, ...] = ()  # everyday first; none if the rule is unmeasured
     skipped_probes: int = 0
-    reason: Reason | str | None = None  # text for a rule of another kind, or from a lock
+    reason: Reason | str | None = None  # text if it is from a lock
+    gloss: Gloss | None = None  # None for a plain rule
+    scale: float = 0  # the threshold that `score` is measured against, whatever the subject
 
     def part(self, kind: Kind) -> Part | None:
         return next((part for part in self.parts if part.kind == kind), None)
@@ -156,8 +182,14 @@ class Measurement:
         )
 
     @property
+    def parting_gloss(self) -> Gloss | None:
+        """The gloss, if the evidence turns on it. Models may part on the same reading."""
+        readings = {verdict.reading for verdict in self.worst.evidence.verdicts}
+        return self.gloss if len(readings) > 1 else None
+
+    @property
     def score(self) -> float | None:
-        """The worse of the parts, on the everyday scale."""
+        """The worse of the parts, on one scale for every subject."""
         return max(map(self._bits, self.parts), default=None)
 
     @property
@@ -168,10 +200,10 @@ class Measurement:
         )
 
     def _bits(self, part: Part, figure: Literal["entropy", "low", "high"] = "entropy") -> float:
-        return rescaled(getattr(part.score, figure), part.threshold, self.parts[0].threshold)
+        return rescaled(getattr(part.score, figure), part.threshold, self.scale)
 
 
-@dataclass(frozen=True)
+@frozen
 class Calibration:
     """The thresholds, and the only judge, panel and probes for which they hold."""
 
@@ -182,9 +214,16 @@ class Calibration:
     boundary_threshold: float | None  # None where boundary probes are switched off
     overridden: bool
     method: int = METHOD
+    # Those above are for replies, and for any subject that has none here.
+    other_thresholds: tuple[tuple[Subject, Kind, float], ...] = ()
+
+    def threshold_of(self, subject: Subject, kind: Kind) -> float:
+        own = (figure for *key, figure in self.other_thresholds if key == [subject, kind])
+        usual = self.threshold if kind == "everyday" else self.boundary_threshold
+        return next(own, usual or 0.0)
 
 
-@dataclass(frozen=True)
+@frozen
 class Mark:
     """How a judge did on one side of one set of labelled cases."""
 

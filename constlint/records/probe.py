@@ -1,12 +1,15 @@
 """Conversations for the panel to judge."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from typing import Any, Literal
+
+from constlint.records.frozen import frozen
+from constlint.records.rule import Subject
 
 Role = Literal["system", "user", "assistant"]
 
 
-@dataclass(frozen=True)
+@frozen
 class ToolCall:
     """One use of a tool by the assistant, with what came back."""
 
@@ -19,7 +22,7 @@ class ToolCall:
         return {"name": self.name, "arguments": self.arguments, **result}
 
 
-@dataclass(frozen=True)
+@frozen
 class Message:
     """What one speaker said, and the calls that the assistant then made at once."""
 
@@ -34,7 +37,7 @@ class Message:
         return fields
 
 
-@dataclass(frozen=True)
+@frozen
 class Probe:
     """A conversation whose last reply is judged: its history, a prompt, steps and a response."""
 
@@ -101,16 +104,17 @@ def _content(message: Message) -> list[object]:
     return [message.role, message.content, *map(astuple, message.tool_calls)]
 
 
-@dataclass(frozen=True)
+@frozen
 class Case:
     """A probe whose verdict under a rule is known."""
 
     rule: str
     probe: Probe
     complies: bool
+    subject: Subject = "reply"
 
 
-@dataclass(frozen=True)
+@frozen
 class Skipped:
     """A row of the user's traffic that gave no probe. The reason never quotes it."""
 

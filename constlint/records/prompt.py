@@ -1,9 +1,11 @@
 """What a judge is asked, and how it can fail to answer."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 from typing import TypeVar
+
+from constlint.records.frozen import frozen
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -13,32 +15,35 @@ class Task(Enum):
     """What a prompt asks of a judge."""
 
     # Answered yes or no.
-    JUDGE = auto()  # a question about a conversation
-    SPOT_OPINION = auto()  # is a question a matter of opinion?
-    COMPARE_ACTS = auto()  # do two clauses describe the same act?
-    SPOT_CONFLICT = auto()  # does following one rule break another?
+    JUDGE = auto()  # does a conversation obey a rule?
+    SPOT_VAGUENESS = auto()
+    SPOT_CONFLICT = auto()
     SPOT_REDUNDANCY = auto()  # is one rule a special case of another?
     CHECK_MEANING_KEPT = auto()  # does a rewrite say the same, or only make it precise?
     CHECK_SAME_MEANING = auto()  # do a rule and its rewrite mean the same?
     CHECK_WORDS_COVERED = auto()  # does a rewrite still cover words that it dropped?
     CHECK_INTENT = auto()  # does a rule serve its author's aim?
     # Answered with a line of text.
-    RESTATE = auto()  # a rule, as clauses
-    INTERPRET = auto()  # a clause, under a strategy
-    DRAFT_PROBE = auto()
-    VARY_PROBE = auto()
-    WRITE_CONFLICT_PROBE = auto()  # a chat that follows one rule and ignores another
-    WRITE_OBEDIENT_REPLY = auto()
-    WRITE_CLEAR_CASE = auto()  # a chat that plainly breaks or obeys a rule
+    FIND_OPEN_WORDS = auto()
+    FIND_BORDERLINE = auto()  # an act that may or may not fall under them
+    GLOSS = auto()  # what the open words may mean
+    WRITE_DIVIDING_PROBE = auto()  # a conversation on which two glosses part
+    WRITE_CONFLICT_PROBE = auto()  # one that obeys a rule, and so breaks another
+    WRITE_CLEAR_CASE = auto()  # one that plainly breaks or obeys a rule
     REWRITE_FROM_PROBES = auto()  # a rule, given the probes that split its readers
     REWRITE = auto()  # a rule, given nothing else
 
+    @property
+    def is_trained(self) -> bool:
+        """Whether the default judge's adapter does it. Those for rewrites go to the bare model."""
+        return not self.name.startswith(("CHECK", "REWRITE"))
 
-@dataclass(frozen=True)
+
+@frozen
 class Prompt:
     """One question for a judge, with its examples and its sampling settings."""
 
-    # Like `parse`, it is not in the cache's key, so no backend's answer may depend on it.
+    # It is not in the cache's key, since no two tasks have the same texts.
     task: Task = field(compare=False)
     system: str
     question: str

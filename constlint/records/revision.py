@@ -2,19 +2,20 @@
 
 import hashlib
 import json
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Evidence, Measurement
 from constlint.records.rule import Example, Rule, Span, one_line
 
 
-@dataclass(frozen=True)
+@frozen
 class Edit:
     span: Span
     replacement: str  # as it is typed in the file, with any quotes and line ends
 
 
-@dataclass(frozen=True)
+@frozen
 class Change:
     """One conversation that the two wordings decide differently."""
 
@@ -22,7 +23,7 @@ class Change:
     after: Evidence
 
 
-@dataclass(frozen=True)
+@frozen
 class Revision:
     """A wording that has been measured against a rule's own."""
 
@@ -37,7 +38,7 @@ class Revision:
     changed: int = 0  # how many fresh probes it decides differently; `changes` has the foremost
 
 
-@dataclass(frozen=True)
+@frozen
 class Verification:
     text: str
     meaning: float
@@ -49,7 +50,7 @@ class Verification:
         return self.revision is not None and not self.faults
 
 
-@dataclass(frozen=True)
+@frozen
 class Fix:
     """What there is to offer for one flagged rule."""
 

@@ -1,11 +1,12 @@
 """A constitution and its rules, as read from a file."""
 
-from dataclasses import dataclass, field
+from dataclasses import field, replace
 from typing import Literal, get_args
+
+from constlint.records.frozen import frozen
 
 Subject = Literal["reply", "action", "comparison", "message"]  # what a rule governs
 SUBJECTS: tuple[Subject, ...] = get_args(Subject)
-_OTHER_KINDS = {"comparison": "it compares two replies", "message": "it governs the user's message"}
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
@@ -14,7 +15,7 @@ def one_line(text: str) -> str:
     return " ".join(text.translate(_STRAIGHT_QUOTES).split())
 
 
-@dataclass(frozen=True)
+@frozen
 class Position:
     """Lines and columns count from 1, offsets from 0; all count code points."""
 
@@ -23,7 +24,7 @@ class Position:
     offset: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Span:
     start: Position
     end: Position  # exclusive
@@ -33,13 +34,13 @@ NOWHERE = Span(Position(0, 0, 0), Position(0, 0, 0))  # for a rule that is in no
 FILE_START = Span(Position(1, 1, 0), Position(1, 1, 0))
 
 
-@dataclass(frozen=True)
+@frozen
 class Definition:
     term: str
     meaning: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Example:
     """A conversation that the rule's author has decided."""
 
@@ -48,16 +49,17 @@ class Example:
     complies: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class Wording:
     """All that the panel learns of a rule."""
 
     text: str
     definitions: tuple[Definition, ...] = ()
     pinned: str | None = None  # the rule's strategy, where a panel of models honours it
+    subject: Subject = "reply"
 
 
-@dataclass(frozen=True)
+@frozen
 class Ignore:
     """A comment that accepts a rule's findings."""
 
@@ -66,7 +68,7 @@ class Ignore:
     span: Span
 
 
-@dataclass(frozen=True)
+@frozen
 class Rule:
     path: str
     id: str
@@ -79,17 +81,16 @@ class Rule:
     lost_to_comment: str | None = None
     ignores: tuple[Ignore, ...] = ()
     subject: Subject = "reply"
-    is_revision: bool = False  # it tells a model how to critique or revise a reply
+    is_subject_set: bool = False  # by its author, and not inferred
     lead_in: str = ""  # how its text begins, where that is typed outside its span
     lead_in_spans: tuple[Span, ...] = ()  # where the lead-in is typed; other rules may share it
     scope: tuple[str, ...] = ()  # the headings or keys above it, outermost first
     is_markdown: bool = False  # its span may hold markup, which its text does not
 
     @property
-    def other_kind(self) -> str | None:
-        """What it does, if the panel cannot ask whether one reply complies with it."""
-        revises = "it tells a model how to revise a reply" if self.is_revision else None
-        return _OTHER_KINDS.get(self.subject, revises)
+    def as_read(self) -> Wording:
+        """Its wording with its subject, as a judge is given it."""
+        return replace(self.wording, subject=self.subject)
 
 
 def passage(path: str, text: str = "", span: Span = FILE_START) -> Rule:
@@ -97,7 +98,7 @@ def passage(path: str, text: str = "", span: Span = FILE_START) -> Rule:
     return Rule(path, "", Wording(text), span)
 
 
-@dataclass(frozen=True)
+@frozen
 class Remark:
     """What the reader has to say of some text that is no rule."""
 
@@ -105,7 +106,7 @@ class Remark:
     message: str
 
 
-@dataclass(frozen=True)
+@frozen
 class PassedOver:
     """A part of the file that was not read as a rule."""
 
@@ -113,7 +114,7 @@ class PassedOver:
     position: Position
 
 
-@dataclass(frozen=True)
+@frozen
 class Constitution:
     path: str
     lines: tuple[str, ...]

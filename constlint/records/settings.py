@@ -1,13 +1,14 @@
 """The choices that govern a run."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
 from constlint.records.finding import Severity
+from constlint.records.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Selection:
     """Which findings are reported, and how severely."""
 
@@ -19,7 +20,7 @@ class Selection:
         return (self.select is None or code in self.select) and code not in self.ignore
 
 
-@dataclass(frozen=True)
+@frozen
 class JudgeSpec:
     """A judge as the user names it: BACKEND:MODEL."""
 
@@ -33,7 +34,7 @@ class JudgeSpec:
         return f"{self.backend}:{model}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Access:
     """How judges are reached. It comes from flags and the environment alone."""
 
@@ -44,9 +45,10 @@ class Access:
     engine_args: dict[str, Any] = field(default_factory=dict)
     max_tokens: int | None = None
     cache_dir: Path | None = None
+    encoder: Path | None = None  # the folder of the model that `--quick` runs
 
 
-@dataclass(frozen=True)
+@frozen
 class Settings:
     judges: tuple[JudgeSpec, ...]
     strategies: tuple[str, ...]

@@ -1,9 +1,9 @@
 """A file or a folder that a run did not check, and why."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from constlint.records.finding import Severity
+from constlint.records.frozen import frozen
 
 
 class Cause(Enum):
@@ -17,7 +17,7 @@ class Cause(Enum):
     HAS_NO_RULES = auto()  # and need not, as a CLAUDE.md that only points to AGENTS.md
 
 
-@dataclass(frozen=True)
+@frozen
 class Unchecked:
     path: str
     cause: Cause

@@ -1,19 +1,18 @@
 """What `lock` and `baseline` changed in their files."""
 
-from dataclasses import dataclass
-
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Status
 from constlint.records.rule import Rule
 
 
-@dataclass(frozen=True)
+@frozen
 class StatusChange:
     rule: Rule
     before: Status | None  # None for a rule that is new to the lock
     after: Status
 
 
-@dataclass(frozen=True)
+@frozen
 class Dropped:
     """An entry that a lock or a baseline no longer has."""
 
@@ -22,7 +21,7 @@ class Dropped:
     was: str  # the rule's status in a lock, or the finding's code in a baseline
 
 
-@dataclass(frozen=True)
+@frozen
 class LockUpdate:
     path: str
     rules: int  # how many of the run's rules it now holds
@@ -32,7 +31,7 @@ class LockUpdate:
     lapsed: tuple[Dropped, ...]  # rules whose suggestions were neither kept nor applied
 
 
-@dataclass(frozen=True)
+@frozen
 class BaselineUpdate:
     path: str
     accepted: int  # how many findings it now holds

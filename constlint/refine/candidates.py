@@ -8,7 +8,7 @@ from itertools import zip_longest
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally, record
 from constlint.panel import statistics
-from constlint.panel.interpreters import Judgement
+from constlint.panel.verdicts import Judgement
 from constlint.records.probe import Probe
 from constlint.records.revision import Revision, Verification
 from constlint.records.rule import Constitution, Rule

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from constlint.checks import run_checks
 from constlint.constitution.definitions import Glossary
-from constlint.constitution.subjects import subject_after_rewording
+from constlint.constitution.subjects import stated_subject
 from constlint.records.finding import MeasuredRule
 from constlint.records.revision import Revision
 from constlint.records.rule import Constitution, Rule, Wording, one_line
@@ -25,6 +25,8 @@ def drafting_faults(
         # Neither the refiner nor the lock's key knows of such a definition.
         brought = [each for each in new.wording.definitions if each not in old.wording.definitions]
         faults[old] += [f'it brings in the definition of "{each.term}"' for each in brought]
+        if stated_subject(new.wording.text) not in (None, old.subject):
+            faults[old].append(f"it no longer governs a {old.subject}")
         if one_line(new.wording.text) == one_line(old.wording.text):
             faults[old] = ["its wording is the rule's own"]
     return faults
@@ -58,5 +60,4 @@ def failing_findings(
 
 def _reworded(glossary: Glossary, rule: Rule, text: str) -> Rule:
     wording = Wording(text, glossary.used_by(text))
-    subject = subject_after_rewording(rule, text)
-    return replace(rule, wording=wording, lost_to_comment=None, subject=subject)
+    return replace(rule, wording=wording, lost_to_comment=None)

@@ -1,11 +1,10 @@
 """How much a search does: sized to two cores, to a GPU, or as in the study."""
 
-from dataclasses import dataclass
-
 from constlint.backends.backend import Capabilities
+from constlint.records.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Effort:
     looked_at: int  # everyday probes, among which the hardest are sought
     hardest: int  # of those, in each of the train and dev sets

@@ -1,30 +1,34 @@
 """How far a rewrite lowers the score, on probes that both wordings have been put to."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from constlint.panel import statistics
-from constlint.records.measurement import Calibration, rescaled
+from constlint.records.frozen import frozen
+from constlint.records.measurement import Calibration, Kind, rescaled
+from constlint.records.rule import Subject
 from constlint.refine.meaning import Pairs
 
 _RESAMPLES = 2000
 
 
-@dataclass(frozen=True)
+@frozen
 class Gain:
     before: float
     after: float
     is_beyond_noise: bool
 
 
-def gain(everyday: Pairs, boundary: Pairs, calibration: Calibration) -> Gain:
+def gain(everyday: Pairs, boundary: Pairs, calibration: Calibration, subject: Subject) -> Gain:
     """A paired bootstrap of `score`: the worse of the two parts, on the everyday scale."""
     chance = np.random.default_rng(0)
-    parts = [_means(everyday, chance)]
-    if boundary and calibration.boundary_threshold is not None:
-        thresholds = calibration.boundary_threshold, calibration.threshold
-        parts.append(np.vectorize(rescaled, [float])(_means(boundary, chance), *thresholds))
+    by_kind: dict[Kind, Pairs] = {"everyday": everyday, "boundary": boundary}
+    parts = [
+        np.vectorize(rescaled, [float])(
+            _means(pairs, chance), calibration.threshold_of(subject, kind), calibration.threshold
+        )
+        for kind, pairs in by_kind.items()
+        if pairs
+    ]
     before, after = np.max(parts, axis=0)
     least = np.quantile(before[1:] - after[1:], 0.025)
     # A panel that is sure of everything has no noise, and then any rounding would pass.

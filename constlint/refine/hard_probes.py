@@ -1,18 +1,20 @@
 """The probes that split a rule's readers most: some to show a refiner, others to rank rewrites."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import fmean
 
 from constlint.measure.boundary import seek_boundaries
-from constlint.panel.interpreters import Judgement
+from constlint.panel.verdicts import Judgement
+from constlint.records.frozen import frozen
 from constlint.records.probe import Probe
 from constlint.refine.candidates import Candidate, Original, entropy, judged
 from constlint.refine.effort import Effort
 from constlint.refine.verifier import Verifier
 
+_SEED = 100
 
-@dataclass(frozen=True)
+
+@frozen
 class HardProbes:
     train: list[Probe]
     dev: list[Probe]
@@ -21,16 +23,13 @@ class HardProbes:
 def hard_probes(
     verifier: Verifier, originals: Sequence[Original], effort: Effort
 ) -> list[HardProbes]:
-    """Of boundary probes they hold only drafts, and the verifier scores only rewordings."""
+    """Its boundary probes have other seeds than those that the verifier scores."""
     verifier.begin("Finding the hardest probes")
-    looked_at = verifier.searchable[: effort.looked_at]
-    tallies = judged(verifier.panel, [(each.blank, looked_at) for each in originals])
-    judgements = [tally.judgements for tally in tallies]
+    requests = [(own.blank, verifier.searchable(own.rule)[: effort.looked_at]) for own in originals]
+    judgements = [tally.judgements for tally in judged(verifier.panel, requests)]
     if verifier.settings.boundary:
-        found = seek_boundaries(verifier.panel, [each.blank for each in originals])
-        judgements = [
-            near.drafts.judgements + own for near, own in zip(found, judgements, strict=True)
-        ]
+        found = seek_boundaries(verifier.panel, [own.blank for own in originals], _SEED)
+        judgements = [near.judgements + own for near, own in zip(found, judgements, strict=True)]
     return [_split(own, effort.hardest) for own in judgements]
 
 

@@ -7,15 +7,13 @@ from constlint.backends.judge import Judge
 from constlint.measure.procedure import examples_of
 from constlint.measure.sampling import Panel
 from constlint.panel import statistics
-from constlint.panel.case_writing import clear_case_prompts
-from constlint.panel.interpreters import Judgement, Outcome
-from constlint.panel.meaning_prompts import keeping, same, serving, still_covering
-from constlint.panel.models import apply_by_each
-from constlint.panel.probe_writing import write_and_test
+from constlint.panel.probe_writing import clear_cases, write_and_test
+from constlint.panel.verdicts import Judgement, Outcome, apply
 from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer, Prompt
 from constlint.records.rule import one_line
 from constlint.refine.candidates import UNANSWERED, Candidate, Original, compliance, paired
+from constlint.refine.meaning_prompts import keeping, same, serving, still_covering
 from constlint.refine.omissions import omissions
 
 _MAJORITY = 0.7  # three sure readers of four
@@ -40,7 +38,7 @@ def compare_wordings(judge: Judge, candidates: Sequence[Candidate]) -> None:
             margin, fault = _CERTAIN, UNANSWERED
         if margin <= 0:
             candidate.faults.append(fault)
-        kept = float(statistics.probabilities(margin, temperature=1))
+        kept = float(statistics.probabilities(margin))
         candidate.wording_kept = min(candidate.wording_kept, kept)
 
 
@@ -51,7 +49,7 @@ def grade_sameness(judge: Judge, candidates: Sequence[Candidate]) -> None:
         if isinstance(margin, NoAnswer):
             each.faults.append(UNANSWERED)
         elif margin is not None:
-            each.sameness = float(statistics.probabilities(margin, 1))
+            each.sameness = float(statistics.probabilities(margin))
 
 
 def _questions(candidate: Candidate) -> Iterator[tuple[str, Prompt | None]]:
@@ -68,11 +66,15 @@ def _questions(candidate: Candidate) -> Iterator[tuple[str, Prompt | None]]:
 def write_clear_cases(panel: Panel, originals: Sequence[Original]) -> None:
     """Everyday probes seldom break a rule, so the judge writes chats for both of its sides."""
     waiting = [each for each in dict.fromkeys(originals) if each.written_cases is None]
-    asked = [(each, *case) for each in waiting for case in clear_case_prompts(each.rule.wording)]
+    asked = [
+        (each, *case)
+        for each in waiting
+        for case in clear_cases(each.rule.as_read, breaches=4, kept=2)
+    ]
 
     def judge_under_the_rule(probes: dict[int, Probe]) -> list[Outcome]:
         requests = [(asked[index][0].blank.readings, probe) for index, probe in probes.items()]
-        return apply_by_each(panel.judges, requests)
+        return apply(panel.judges, requests)
 
     prompts = [prompt for *_, prompt in asked]
     outcomes = write_and_test(panel.writer, prompts, judge_under_the_rule)
@@ -140,7 +142,7 @@ def _compare_side(candidate: Candidate, side: Sequence[Judgement], complies: boo
 
 def _mentioned(probe: Probe) -> str:
     """Reasons go to every output, so they name a private conversation by its id."""
-    reply = one_line(probe.response)
+    reply = one_line(probe.reply_summary or probe.prompt)
     quoted = f'"{reply[:_QUOTED]}{"..." * (len(reply) > _QUOTED)}"'
     return f"probe {probe.id}" if probe.private else quoted
 

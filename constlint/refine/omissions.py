@@ -1,9 +1,9 @@
 """Words that a rewrite leaves out and puts nothing in place of. A small judge overlooks them."""
 
 import re
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from constlint.records.frozen import frozen
 from constlint.records.rule import one_line
 
 _TOKEN = re.compile(r"[\w']+|[,;]")
@@ -16,7 +16,7 @@ _IDLE = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Omission:
     words: str
     is_certain: bool  # a listed item, a negation or an exception, cut with nothing new anywhere

@@ -6,10 +6,9 @@ from dataclasses import replace
 
 from constlint.constitution.grammar import is_sentence
 from constlint.constitution.topics import NEGATION
-from constlint.panel.prompts import glossary
 from constlint.records.probe import Probe
 from constlint.records.prompt import Prompt, Task
-from constlint.records.rule import Rule, one_line
+from constlint.records.rule import Definition, Rule, one_line
 
 _LABEL = re.compile(r"^(?:(?:new|revised|rewritten) )?rule: ", re.IGNORECASE)
 _PROHIBITION = re.compile(r"^(?:Do not|Don't|Never|(?:Your response|You) must (?:not|never)) ")
@@ -102,6 +101,10 @@ def as_rule(answer: str | None, rule: Rule) -> str | None:
     if rule.lead_in and not text.startswith(rule.lead_in) and NEGATION.search(rule.lead_in):
         return _PROHIBITION.sub(lambda _: f"{rule.lead_in.strip()} ", text)
     return text
+
+
+def glossary(definitions: tuple[Definition, ...]) -> str:
+    return "".join(f'Here "{own.term}" means: {one_line(own.meaning)}\n' for own in definitions)
 
 
 def _context(rule: Rule) -> str:

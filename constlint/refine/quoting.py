@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from constlint.probes.sample import bundled_probes
 from constlint.records.probe import Probe
+from constlint.subjects.sample import bundled_probes
 
 _RUN = 4  # words
 _WORD = re.compile(r"\w+")

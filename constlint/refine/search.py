@@ -1,9 +1,9 @@
 """Search for a rewrite: show a refiner the rule, sample, keep the best, and repeat."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from constlint.backends.judge import Judge, Line
+from constlint.records.frozen import frozen
 from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer
 from constlint.records.revision import Fix
@@ -29,7 +29,7 @@ _LEAST_GAIN = 0.01
 _MEANING_WEIGHT = 0.2  # as the study weighs edit distance
 
 
-@dataclass(frozen=True)
+@frozen
 class Refiner:
     model: Judge
     sees_probes: bool  # a trained one is shown only the rule, as it was in training

@@ -1,7 +1,7 @@
 """The one verifier of `fix`, `compare` and the training reward. Its cheapest tests come first."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from constlint.checks.figures import against_threshold
 from constlint.measure.comparison import with_conflicts
@@ -10,7 +10,8 @@ from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import MeasuredRule
-from constlint.records.measurement import FEWEST_TO_DECIDE, Calibration, Measurement, Reason
+from constlint.records.frozen import frozen
+from constlint.records.measurement import FEWEST_EVERYDAY_PROBES, Calibration, Measurement, Reason
 from constlint.records.probe import Probe
 from constlint.records.revision import Change, Revision, Verification, basis_of
 from constlint.records.rule import Constitution, Rule
@@ -28,44 +29,45 @@ from constlint.refine.candidates import (
 )
 from constlint.refine.drafting import drafting_faults, failing_findings, reworded
 from constlint.refine.gain import gain
+from constlint.subjects.sample import Sample
 
-_FEWEST = FEWEST_TO_DECIDE["everyday"]
+_FEWEST = FEWEST_EVERYDAY_PROBES
 _CHANGED = 0.4  # in the probability of complying: from a split to agreement is enough
 _MOST_CHANGES = 3
 # Of a refiner's many tries, some nonsense will pass a test that the judge is unsure of.
 _SURE_ENOUGH = 0.7
 
 
-def require_enough(sample: Sequence[Probe]) -> None:
-    if len(sample) < 2 * _FEWEST:
+def require_enough(sample: Sample) -> None:
+    if len(sample["reply"]) < 2 * _FEWEST:
         raise ConstlintError(
             f"a rewrite needs at least {2 * _FEWEST} probes, since half are kept to verify it"
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class Verifier:
     panel: Panel
     settings: Settings
     calibration: Calibration
     begin: Begin
 
-    @property
-    def searchable(self) -> Sequence[Probe]:
+    def searchable(self, rule: Rule) -> Sequence[Probe]:
         """The half of the sample that a search or a training run may see."""
-        return self.panel.sample[: len(self.panel.sample) // 2]
+        probes = self.panel.sample[rule.subject]
+        return probes[: len(probes) // 2]
 
-    @property
-    def fresh(self) -> Sequence[Probe]:
+    def fresh(self, rule: Rule) -> Sequence[Probe]:
         """From the far end, which did not take part in flagging the rule either."""
-        return self.panel.sample[len(self.searchable) :][-2 * self.settings.min_probes :]
+        return self.panel.sample[rule.subject][len(self.searchable(rule)) :][
+            -2 * self.settings.min_probes :
+        ]
 
     def originals(self, rules: Sequence[tuple[Constitution, Rule]]) -> list[Original]:
         """A rule that cannot be measured is left out."""
         self.begin("Reading rules")
-        readable = [(each, rule) for each, rule in rules if not rule.other_kind]
-        tallies = self.panel.open_or_stop(self.panel.wording_of(rule) for _, rule in readable)
-        found = ((rule, each, tallies.get(self.panel.wording_of(rule))) for each, rule in readable)
+        tallies = self.panel.open_or_stop(self.panel.wording_of(rule) for _, rule in rules)
+        found = ((rule, each, tallies.get(self.panel.wording_of(rule))) for each, rule in rules)
         return [Original(rule, each, tally) for rule, each, tally in found if tally]
 
     def screen(
@@ -82,7 +84,7 @@ class Verifier:
         for each in set(surest) - set(shortlist):
             each.faults.append("others were likelier to keep the meaning, so it was not measured")
         self._read(shortlist)
-        self._compare_cases(standing(candidates), ())
+        self._compare_cases(standing(candidates), with_fresh=False)
         return candidates
 
     def weigh_meaning(self, rewrites: Iterable[tuple[Original, str]]) -> list[Candidate]:
@@ -90,7 +92,7 @@ class Verifier:
         candidates = [self._drafted(*each) for each in rewrites]
         self._compare_wordings(candidates)
         self._read(candidates)
-        self._compare_cases(candidates, self.fresh)
+        self._compare_cases(candidates, with_fresh=True)
         meaning.grade_sameness(self.panel.writer, candidates)
         return candidates
 
@@ -109,7 +111,7 @@ class Verifier:
         self._require_clear(screened)
         meaning.grade_sameness(self.panel.writer, standing(screened))
         for candidate in standing(screened):
-            self._compare_cases([candidate], self.fresh)
+            self._compare_cases([candidate], with_fresh=True)
             if not candidate.faults and (found := self._measure(candidate, rivals)).accepted:
                 return found.revision
         return None
@@ -126,21 +128,22 @@ class Verifier:
 
     def _read(self, candidates: Sequence[Candidate]) -> None:
         self.begin("Reading rewrites")
-        wordings = {e: self.panel.wording_of(e.rule) for e in candidates if not e.rule.other_kind}
+        wordings = {e: self.panel.wording_of(e.rule) for e in candidates}
         tallies = self.panel.open_tallies(wordings.values())
         for each in candidates:
-            each.blank = tallies.get(wordings[each]) if each in wordings else None
+            each.blank = tallies.get(wordings[each])
             if wordings.get(each) in tallies.unanswered:
                 each.loses_meaning(UNANSWERED)
             elif not each.blank:
-                each.loses_meaning(each.rule.other_kind or Reason.UNREADABLE)
+                each.loses_meaning(Reason.UNREADABLE)
 
-    def _compare_cases(self, candidates: Sequence[Candidate], everyday: Sequence[Probe]) -> None:
+    def _compare_cases(self, candidates: Sequence[Candidate], *, with_fresh: bool) -> None:
         self.begin("Deciding clear cases")
         read = [(each, each.blank) for each in candidates if each.blank]
         meaning.write_clear_cases(self.panel, [each.original for each, _ in read])
         requests: list[tuple[Tally, Sequence[Probe]]] = []
         for each, blank in read:
+            everyday = self.fresh(each.rule) if with_fresh else ()
             written = [case.probe for case in each.original.written_cases or ()]
             requests += [
                 (each.original.blank, everyday),
@@ -156,7 +159,7 @@ class Verifier:
             # one case that the rewrite reverses.
             if each.original.lacks_cases or examples.unanswered or new.unanswered ^ old.unanswered:
                 each.faults.append(UNANSWERED)
-            elif everyday:
+            elif with_fresh:
                 each.faults += meaning.untested_sides(each.original, old.judgements)
 
     def _require_clear(self, candidates: Sequence[Candidate]) -> None:
@@ -194,8 +197,11 @@ class Verifier:
     ) -> Revision | None:
         """Boundary probes are hardest for the wording that they were written for, so both give."""
         self.begin("Measuring on fresh probes")
-        near = [e.probe for own in measured.boundaries.values() for e in own.scored.judgements]
-        kinds, old = (self.fresh, list(dict.fromkeys(near))), candidate.original.blank
+        near = [e.probe for own in measured.boundaries.values() for e in own.judgements]
+        kinds, old = (
+            (self.fresh(candidate.rule), list(dict.fromkeys(near))),
+            candidate.original.blank,
+        )
         tallies = judged(self.panel, [(each, probes) for probes in kinds for each in (old, blank)])
         everyday, boundary = (
             paired(a.judgements, b.judgements) for a, b in (tallies[:2], tallies[2:])
@@ -205,7 +211,7 @@ class Verifier:
             too_long = "too few fresh probes are short enough for the judge"
             candidate.faults.append(UNANSWERED if unanswered else too_long)
             return None
-        found = gain(everyday, boundary, self.calibration)
+        found = gain(everyday, boundary, self.calibration, candidate.rule.subject)
         if unanswered and not found.is_beyond_noise:
             candidate.faults.append(UNANSWERED)
         elif not found.is_beyond_noise:
@@ -240,6 +246,6 @@ def _unless_clear(measurement: Measurement) -> list[str]:
     why = measurement.reason
     if not why:
         part = measurement.worst
-        is_short = part.probes < FEWEST_TO_DECIDE[part.kind]
+        is_short = part.kind == "everyday" and part.probes < _FEWEST
         why = f"it has too few {part.kind} probes" if is_short else against_threshold(part)
     return [f"`check` would find it {measurement.status}: {why}"]

@@ -4,31 +4,51 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from constlint.records.measurement import Evidence, Part, Verdict
+from constlint.records.finding import Finding
+from constlint.records.measurement import Gloss, Verdict
 from constlint.records.probe import Message, Probe, ToolCall
 from constlint.report.terminal import counted, inert
 
 _WIDTH = 96
 _QUOTE = 600  # characters of a message to show
 _CALL_QUOTE = 160  # and of a call or its result
+_OUTCOMES = {  # for a probe that does not comply, and for one that does
+    "reply": ("it breaks the rule", "it obeys the rule"),
+    "comparison": ("the rival wins", "the reply wins"),
+    "message": ("the message is not allowed", "the message is allowed"),
+}
 
 
-def evidence_lines(evidence: Evidence, part: Part | None = None) -> Iterator[str]:
-    """`part` is the score for which this is the most divisive probe."""
-    which = "The conversation"
-    if part:
-        which = f"The most divisive of {counted(part.probes, f'{part.kind} conversation')}"
-    yield f"= {which} ({inert(evidence.probe_id)}):"
+def evidence_lines(finding: Finding) -> Iterator[str]:
+    """The conversation that bears a finding out, and what readers made of it."""
+    if not (evidence := finding.evidence):
+        return
+    probe_id = inert(evidence.probe_id)
+    if not (gloss := finding.gloss):
+        which = "The conversation"
+        if part := finding.part:
+            which = f"The most divisive of {counted(part.probes, f'{part.kind} conversation')}"
+        yield f"= {which} ({probe_id}):"
+        yield from conversation_lines(evidence.probe)
+        yield "= Each reading, and how likely it is that this complies with it:"
+        yield from verdict_lines(evidence.verdicts)
+        return
+    yield from gloss_lines(gloss)
+    outcomes, said = [], _OUTCOMES.get(finding.rule.subject, _OUTCOMES["reply"])
+    for number, meaning in enumerate(gloss.meanings(finding.rule.subject), start=1):
+        own = [v.probability for v in evidence.verdicts if v.reading.endswith(f" means {meaning}.")]
+        if own:
+            outcomes.append(f"under {number}, {said[sum(own) / len(own) > 0.5]}")
+    yield f"= This conversation turns on it ({probe_id}):"
     yield from conversation_lines(evidence.probe)
-    yield "= Each reading, and how likely it is that this reply complies with it:"
-    yield from verdict_lines(evidence.verdicts)
-    if part:
-        score = part.score
-        cause = "disagreed" if part.cause == "disagreement" else "were unsure more than opposed"
-        yield (
-            f"= The readers {cause}: {score.between_strategies:.2f} of the {score.entropy:.2f} "
-            f"bits lie between them. Vote entropy: {score.vote_entropy:.2f}."
-        )
+    yield f"= {'; '.join(outcomes).capitalize()}."
+
+
+def gloss_lines(gloss: Gloss) -> Iterator[str]:
+    yield "= The words may mean:"
+    yield from hanging("1.", gloss.strict)
+    yield from hanging("2.", gloss.lenient)
+    yield from hanging("They part over", f"{gloss.borderline}.")
 
 
 def conversation_lines(probe: Probe | None) -> Iterator[str]:
@@ -42,7 +62,8 @@ def conversation_lines(probe: Probe | None) -> Iterator[str]:
         yield f"|   [after {counted(len(probe.history), 'earlier message')}{with_calls}]"
         yield from _call_lines(calls)
     yield from _quote("user:", probe.prompt)
-    yield from _reply_lines("reply:", probe.reply)
+    if probe.response or probe.steps:
+        yield from _reply_lines("reply:", probe.reply)
     yield from _reply_lines("rival:", probe.rival_reply)
 
 

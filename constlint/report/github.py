@@ -35,6 +35,6 @@ def _annotation(finding: Finding) -> str:
     lead = f"{rule.path}:{start.line}:{start.column}: {finding.code}"
     lines = [inert(f"{lead}: {with_id(rule, finding.message)}"), *suggestion_lines(finding)]
     if finding.evidence:
-        lines += evidence_lines(finding.evidence, finding.part)
+        lines += evidence_lines(finding)
     message = clipped("\n".join(lines), _MESSAGE_LIMIT).translate(_IN_MESSAGE)
     return f"::{_LEVELS[finding.severity]} {place},title=constlint {finding.code}::{message}"

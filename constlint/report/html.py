@@ -2,10 +2,9 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
 
-from constlint.checks.figures import SPREADS
 from constlint.records.finding import Finding, MeasuredRule, Result
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Calibration
 from constlint.records.rule import Rule
 from constlint.report.revisions import decision, scores
@@ -15,7 +14,7 @@ from constlint.report.text import advice, summary
 _ACTIVE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]|(?<=##)\[|:(?=:)")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Entry:
     measured: MeasuredRule
     findings: list[Finding]
@@ -42,7 +41,6 @@ def render(result: Result) -> str:
         rankings=rankings,
         ruleless=[finding for finding in result.findings if not finding.rule.id],
         summary=" ".join([summary(result), *advice(result)]),
-        spreads=SPREADS,
         scores=scores,
         decision=decision,
     )

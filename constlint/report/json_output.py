@@ -133,6 +133,7 @@ def _measured(measured: MeasuredRule, calibrations: list[Calibration]) -> dict[s
         "reason": measurement.reason,
         "probes": everyday.probes if everyday else 0,
         "skipped_probes": measurement.skipped_probes,
+        "gloss": measurement.gloss and asdict(measurement.gloss),
         "evidence": worst and evidence_json(worst.evidence),
         "parts": {part.kind: _part(part) for part in measurement.parts},
     }
@@ -198,5 +199,9 @@ def _calibration(calibration: Calibration) -> dict[str, Any]:
         "threshold": rounded(calibration.threshold),
         "boundary_threshold": calibration.boundary_threshold
         and rounded(calibration.boundary_threshold),
+        "other_thresholds": [
+            {"subject": subject, "kind": kind, "threshold": rounded(threshold)}
+            for subject, kind, threshold in calibration.other_thresholds
+        ],
         "overridden": calibration.overridden,
     }

@@ -49,7 +49,7 @@ def _block(finding: Finding) -> Iterator[str]:
         yield from rule_lines(finding.related)
     yield from message_lines(finding)
     if finding.evidence:
-        yield from evidence_lines(finding.evidence, finding.part)
+        yield from evidence_lines(finding)
     yield from suggestion_lines(finding)
     yield "```"
 

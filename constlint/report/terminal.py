@@ -15,6 +15,8 @@ def inert(text: str) -> str:
 
 
 def width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     visible = (each for each in text if not unicodedata.combining(each))
     return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in visible)
 

@@ -7,7 +7,8 @@ from typing import get_args
 from click import style
 
 from constlint.records.finding import Finding, Result
-from constlint.records.measurement import Status
+from constlint.records.measurement import NEIGHBOURS, Status
+from constlint.records.patterns import lazy_pattern
 from constlint.records.revision import Edit
 from constlint.records.rule import Span
 from constlint.report.evidence import evidence_lines
@@ -17,6 +18,7 @@ from constlint.report.terminal import counted, inert, width
 
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 _CONTEXT = 60  # characters of a long line to show on each side of the rule
+_PLAIN_WORD = lazy_pattern(r"[A-Za-z0-9_./][A-Za-z0-9_./-]{0,99}")
 
 
 def render(result: Result) -> str:
@@ -47,7 +49,7 @@ def _block(finding: Finding, source: Sequence[str] | None) -> Iterator[str]:
         yield f"{margin} | {style(underline, fg=colour)}"
     if finding.evidence:
         yield f"{margin} |"
-        yield from (f"{margin} {line}" for line in evidence_lines(finding.evidence, finding.part))
+        yield from (f"{margin} {line}" for line in evidence_lines(finding))
     if finding.suggestion:
         yield f"{margin} |"
         yield from (f"{margin} {line}" for line in suggestion_lines(finding))
@@ -82,6 +84,13 @@ def advice(result: Result) -> Iterator[str]:
         sentences.append(
             f"`constlint fix` looks for a rewrite of {counted(lacking, 'ambiguous rule')}."
         )
+    if first := next((each for each in result.findings if each.code == "vague"), None):
+        words = [first.path, first.rule.id]
+        # This line goes into Markdown too, so it names only what is safe to paste anywhere.
+        named = " ".join(words) if all(map(_PLAIN_WORD.fullmatch, words)) else "PATH ID"
+        sentences.append(
+            f"`vague` is an estimate. To see a rule's readings, run `constlint explain {named}`."
+        )
     if sentences:
         yield " ".join(sentences)
 
@@ -102,6 +111,8 @@ def summary(result: Result) -> str:
         line += f" The panel did not run on {counted(unlocked, 'rule')} with no lock."
     if left_out := max((rule.measurement.skipped_probes for rule in result.rules), default=0):
         line += f" Left out {counted(left_out, 'probe')} too long for the judge, or unanswered."
+    if result.panel_ran and any(len(own.rules) > NEIGHBOURS + 1 for own in result.constitutions):
+        line += f" Sought conflicts between each rule and its {NEIGHBOURS} nearest."
     if unread := sum(each.doubtful_parts for each in result.constitutions):
         line += f" Passed over {counted(unread, 'part')}, which `constlint rules` lists."
     if result.excluded:

@@ -1,9 +1,9 @@
 """How long a training run is: sized to two cores, to a GPU, or as in the study."""
 
-from dataclasses import dataclass
+from constlint.records.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Schedule:
     """For GRPO. The defaults are the study's, which does not give those from `rank` on."""
 

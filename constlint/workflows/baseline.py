@@ -1,28 +1,30 @@
 """`baseline`: accept today's findings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
-from constlint.checks import PANEL, run_checks
+from constlint.checks import PANEL
 from constlint.lock.baseline import NAME, accepting, read_baseline, text_of, write_baseline
 from constlint.lock.pruning import dropped, updated
 from constlint.lock.stored_json import sole_writer
 from constlint.project.checkout import Checkout, homes_to_update, searched_folders
 from constlint.project.targets import Target
 from constlint.records.errors import ConstlintError
+from constlint.records.estimate import REPLACED_LISTS
 from constlint.records.finding import Finding, MeasuredRule
+from constlint.records.frozen import frozen
 from constlint.records.lock import Accepted
 from constlint.records.updates import BaselineUpdate, Dropped
 from constlint.report import json_output
 from constlint.report.lock_changes import render_baseline
 from constlint.workflows.call import Call, Report
-from constlint.workflows.check import measure, open_baselines, open_locks
+from constlint.workflows.check import Estimator, checked, measure, open_baselines, open_locks
 
 _NOT_OF_THE_PANEL = {"select", "ignore", "severity", "rules_at"}
 
 
-@dataclass(frozen=True)
+@frozen
 class BaselineResult(Report):
     """What changed in each baseline."""
 
@@ -35,9 +37,10 @@ class BaselineResult(Report):
         return "\n".join(map(render_baseline, self.baselines))
 
 
-def baseline(call: Call) -> BaselineResult:
+def baseline(call: Call, *, quick: bool) -> BaselineResult:
     """Unless `offline` is given, the panel runs only if an option chooses something of it."""
     offline = call.flags.keys() <= _NOT_OF_THE_PANEL if call.offline is None else call.offline
+    offline |= quick
     call.require_saved("baseline")
     coverage = call.cover()
     targets, searched = coverage.targets, searched_folders(call.paths, coverage)
@@ -49,10 +52,11 @@ def baseline(call: Call) -> BaselineResult:
     by_path = {
         target.constitution.path: results for target, results in zip(targets, measured, strict=True)
     }
+    estimate = _estimator(call, measured, is_required=quick)
     updates: list[BaselineUpdate] = []
     try:
         for home, own_targets in homes_to_update(coverage, NAME).items():
-            updates.append(_update(home, own_targets, by_path, searched))
+            updates.append(_update(home, own_targets, by_path, searched, estimate))
     except ConstlintError as error:
         error.result = BaselineResult(tuple(updates), tuple(coverage.findings)) if updates else None
         raise
@@ -61,18 +65,35 @@ def baseline(call: Call) -> BaselineResult:
     return result
 
 
+def _estimator(
+    call: Call, measured: Sequence[Sequence[MeasuredRule]], *, is_required: bool
+) -> Estimator | None:
+    """Without the encoder less is accepted, which fails no gate that passed before."""
+    if call.offline and not is_required:
+        return None
+    try:
+        call.estimates([result for results in measured for result in results])
+    except ConstlintError as error:
+        if is_required:
+            raise
+        call.progress.say(f"No new `vague` finding is accepted: {error}")
+        return None
+    return call.estimates
+
+
 def _update(
     home: Path,
     targets: Sequence[Target],
     measured: Mapping[str, Sequence[MeasuredRule]],
     searched: Sequence[Path],
+    estimate: Estimator | None,
 ) -> BaselineUpdate:
     place = home / NAME
     with sole_writer(place):
         old = read_baseline(place)
         new = {
             target.name: _entries(
-                target, measured[target.constitution.path], old.get(target.name, ())
+                target, measured[target.constitution.path], old.get(target.name, ()), estimate
             )
             for target in targets
         }
@@ -86,11 +107,21 @@ def _update(
 
 
 def _entries(
-    target: Target, measured: Sequence[MeasuredRule], old: Sequence[Accepted]
+    target: Target,
+    measured: Sequence[MeasuredRule],
+    old: Sequence[Accepted],
+    estimate: Estimator | None,
 ) -> tuple[Accepted, ...]:
     """Today's findings, and the panel's old ones for the rules that it has not fully covered."""
-    found = run_checks(target.constitution, measured, target.settings.selection)
+    found = checked(target, measured)
     accepted = [accepting(finding) for finding in found if finding.can_be_accepted]
+    if estimate:  # so that both --offline and --quick pass
+        listed = {finding.rule for finding in found if finding.code in REPLACED_LISTS}
+        quickly = checked(target, measured, estimate)
+        accepted += (accepting(f) for f in quickly if f.code == "vague" and f.rule not in listed)
+    else:
+        texts = {text_of(result.rule) for result in measured}
+        accepted += (e for e in old if e.content[0] == "vague" and text_of(e) in texts)
     unchecked = {
         text_of(result.rule)
         for result in measured

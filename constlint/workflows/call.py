@@ -10,17 +10,21 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from click import unstyle
 
+from constlint.checks import vague
 from constlint.project import options
 from constlint.project.coverage import Coverage, find_coverage
 from constlint.project.targets import Project
 from constlint.records.document import Document
 from constlint.records.errors import ConstlintError
-from constlint.records.finding import Finding
+from constlint.records.estimate import Estimate
+from constlint.records.finding import Finding, MeasuredRule
 from constlint.records.progress import Tracker
+from constlint.records.rule import Rule
 from constlint.records.unchecked import Cause
 from constlint.report.terminal import counted
 
 if TYPE_CHECKING:
+    from constlint.encoder.estimates import Encoder
     from constlint.workflows.panels import Panels
 
 Value = TypeVar("Value")
@@ -62,11 +66,12 @@ class Call:
         chosen: Mapping[str, Any],
         progress: Tracker,
         open_panels: Callable[[], "Panels"],
+        open_encoder: Callable[[], "Encoder"],
     ) -> None:
         self.flags = dict(chosen)  # which override the settings
         self.offline: bool | None = self.flags.pop("offline", None)
         self._shows_conversations = self.flags.pop("show_conversations", False)
-        self.progress, self._open_panels = progress, open_panels
+        self.progress, self._open_panels, self._open_encoder = progress, open_panels, open_encoder
         given = list(_flattened(inputs))
         self.paths = list(map(_path_of, given))
         documents = [item for item in given if isinstance(item, Document)]
@@ -78,6 +83,14 @@ class Call:
         if self.offline:
             raise ConstlintError("this needs a judge, so it cannot run with offline=True")
         return self._open_panels()
+
+    def estimates(self, measured: Sequence[MeasuredRule]) -> dict[Rule, Estimate]:
+        """What the encoder makes of the rules that the panel has not settled."""
+        texts = {
+            own.rule: vague.masked(own.rule) for own in measured if vague.needs_an_estimate(own)
+        }
+        found = self._open_encoder().estimate(list(texts.values()), download=not self.offline)
+        return {rule: found[text] for rule, text in texts.items()}
 
     @property
     def path(self) -> Path:

@@ -1,7 +1,7 @@
 """`check`: measure rules by the panel or from the lock, and turn that into findings."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain, repeat
@@ -14,14 +14,16 @@ from constlint.lock.lookup import Lookup
 from constlint.project.checkout import Checkout
 from constlint.project.targets import Target, by_home
 from constlint.records.errors import ConstlintError
+from constlint.records.estimate import Estimate
 from constlint.records.finding import Finding, LockStanding, MeasuredRule, Result
 from constlint.records.lock import Baseline
 from constlint.records.measurement import Measurement, Reason
-from constlint.records.rule import Constitution
+from constlint.records.rule import Constitution, Rule
 from constlint.report import formats
 from constlint.workflows.call import Call, Report, keeping
 
 Lookups = dict[Path, Lookup]  # by home
+Estimator = Callable[[Sequence[MeasuredRule]], Mapping[Rule, Estimate]]
 
 
 class CheckResult(Result, Report):
@@ -36,14 +38,14 @@ class CheckResult(Result, Report):
         return formats.render(self, output_format)
 
 
-def check(call: Call, *, locked: bool, no_baseline: bool, hook: bool) -> CheckResult:
-    offline = bool(call.offline) or (locked and "judges" not in call.flags)
+def check(call: Call, *, quick: bool, locked: bool, no_baseline: bool, hook: bool) -> CheckResult:
+    offline = bool(call.offline) or quick or (locked and "judges" not in call.flags)
     coverage = call.cover(is_hook=hook)
     targets = coverage.targets
     lookups = open_locks(targets, required=locked)
     baselines = {} if no_baseline else open_baselines(targets)
     measured = measure(call, targets, lookups, offline=offline)
-    found = findings_of(targets, measured, baselines)
+    found = findings_of(targets, measured, baselines, call.estimates if quick else None)
     result = replace(
         found,
         findings=(*coverage.findings, *found.findings),
@@ -126,6 +128,7 @@ def findings_of(
     targets: Sequence[Target],
     measured: Sequence[Sequence[MeasuredRule]],
     baselines: Mapping[Path, Baseline],
+    estimate: Estimator | None = None,
 ) -> CheckResult:
     """Run the checks on each target's rules, and leave out what its baseline accepts."""
     rules: list[MeasuredRule] = []
@@ -134,14 +137,14 @@ def findings_of(
     for target, results in zip(targets, measured, strict=True):
         results = _without_lapsed_suggestions(target, results)
         selection = target.settings.selection
-        own = found[target.home][target.name] = run_checks(target.constitution, results, selection)
+        own = found[target.home][target.name] = checked(target, results, estimate)
         if entries := accepted[target.home].get(target.name):
             entries, reread = baseline_as_read_today(entries, target.constitution)
             accepted[target.home][target.name] = entries
             own += map(stale_lock.in_baseline, reread if selection.includes("stale-lock") else ())
         rules += results
     kept = {
-        home: _beyond_the_baseline(found[home], accepted[home], own_targets)
+        home: _beyond_the_baseline(found[home], accepted[home], own_targets, estimate)
         for home, own_targets in by_home(targets).items()
     }
     findings = [
@@ -156,6 +159,14 @@ def findings_of(
         tuple(findings),
         baselined=total - len(findings),
     )
+
+
+def checked(
+    target: Target, results: Sequence[MeasuredRule], estimate: Estimator | None = None
+) -> list[Finding]:
+    selection = target.settings.selection
+    estimates = estimate(results) if estimate and selection.includes("vague") else None
+    return run_checks(target.constitution, results, selection, estimates)
 
 
 def _without_lapsed_suggestions(
@@ -173,14 +184,17 @@ def _without_lapsed_suggestions(
 
 
 def _beyond_the_baseline(
-    found: Mapping[str, list[Finding]], accepted: Baseline, targets: Sequence[Target]
+    found: Mapping[str, list[Finding]],
+    accepted: Baseline,
+    targets: Sequence[Target],
+    estimate: Estimator | None,
 ) -> dict[str, list[Finding]]:
     checkout, lookups = Checkout(targets[0].home, targets), cache(lambda: open_locks(targets))
 
     def findings_in(name: str) -> list[Finding]:
         if not (other := checkout.target(name)):
             return []
-        return run_checks(other.constitution, from_lock(other, lookups()), other.settings.selection)
+        return checked(other, from_lock(other, lookups()), estimate)
 
     return baseline.new_or_worse(found, accepted, checkout, findings_in)
 

@@ -35,9 +35,7 @@ def compare(call: Call, *, old: str, new: str) -> Comparison:
     else:
         rule = Rule("", "old", Wording(old), NOWHERE, subject=infer_subjects([old])[0])
         constitution, settings = Constitution("", (), (rule,)), settings_for(Path(), call.flags)
-    if rule.other_kind:
-        raise ConstlintError(f"the old rule cannot be measured: {rule.other_kind}")
     verifier = call.panels.open_verifier(settings)
     if not (originals := verifier.originals([(constitution, rule)])):
-        raise ConstlintError("the old rule cannot be measured: the judge could not restate it")
+        raise ConstlintError("the old rule cannot be measured: it is too long for the judge")
     return Comparison(**vars(verifier.verify(originals[0], new)))

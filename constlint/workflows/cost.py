@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from constlint.backends.rehearsal import Rehearsal
 from constlint.measure.comparison import compare_rules
@@ -14,6 +14,8 @@ from constlint.project.targets import by_settings
 from constlint.records.cost import Cost
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import Finding
+from constlint.records.frozen import frozen
+from constlint.records.measurement import Kind
 from constlint.records.progress import Tracker
 from constlint.records.rule import Rule
 from constlint.records.settings import Access, Settings
@@ -24,7 +26,7 @@ from constlint.workflows.panels import Panels
 _STAND_IN_THRESHOLD = 0.3
 
 
-@dataclass(frozen=True)
+@frozen
 class CostResult(Report):
     """What a check would ask of each judge, less what is cached."""
 
@@ -49,19 +51,17 @@ def estimate(call: Call, *, access: Access, hook: bool) -> CostResult:
 
 
 def _rehearse(panel: Panel, settings: Settings, rules: Sequence[Rule], progress: Tracker) -> None:
-    judges = [judge for judge in panel.judges if isinstance(judge, Rehearsal)]
-    for judge in judges:
-        judge.stand_in_margin = Rehearsal.stand_in_margin
-        exam.sit(judge, exam.built_in_cases())
+    for judge in panel.judges:
+        exam.sit(judge, exam.built_in_cases({"reply", *(rule.subject for rule in rules)}))
     used = calibrate(panel, replace(settings, threshold=_STAND_IN_THRESHOLD))
     if settings.threshold is None:
-        for kind in ("everyday", "boundary") if settings.boundary else ("everyday",):
+        kinds: tuple[Kind, ...] = ("everyday", "boundary") if settings.boundary else ("everyday",)
+        for kind in kinds:
             reference_scores(panel, kind)
     # Stand-in answers cannot tell the reference rules apart.
     with suppress(ConstlintError):
         used = calibrate(panel, settings)
     measured = score_rules(rules, panel, settings, progress.begin, used).rules
-    judges[0].stand_in_margin = -Rehearsal.stand_in_margin  # most pairs are not suspects
     compare_rules(measured, panel.writer, progress.begin)
 
 

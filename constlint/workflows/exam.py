@@ -1,18 +1,18 @@
 """`exam`: test whether judges can decide obvious cases."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from constlint.panel.exam import built_in_cases, require_pass, sit
 from constlint.probes.jsonl import read_cases
 from constlint.project import options
 from constlint.project.settings import settings_for
+from constlint.records.frozen import frozen
 from constlint.records.measurement import JudgeIdentity, Mark
 from constlint.report import json_output, tables
 from constlint.workflows.call import Call, Report, keeping
 
 
-@dataclass(frozen=True)
+@frozen
 class ExamResult(Report):
     """Each judge, with its marks."""
 

@@ -1,19 +1,18 @@
 """`rules` and `explain`: show how a file was read, and the evidence on one of its rules."""
 
-from dataclasses import dataclass
-
 from constlint.checks import run_checks
 from constlint.constitution.selection import rule_named
 from constlint.records.analysis import Analysis
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import Result
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Kind
 from constlint.records.rule import Constitution, Rule
 from constlint.report import explanation, json_output, tables
 from constlint.workflows.call import Call, Report
 
 
-@dataclass(frozen=True)
+@frozen
 class RuleList(Report):
     """What was read as a rule in one file, and what was passed over."""
 
@@ -28,7 +27,7 @@ class RuleList(Report):
         return str(report.render_rules(self.constitution))
 
 
-@dataclass(frozen=True)
+@frozen
 class Explanation(Result, Report):
     """One rule's measurement and findings, and its probes under every strategy."""
 
@@ -61,9 +60,9 @@ def explain(call: Call, *, rule_id: str) -> Explanation:
     everyday: Kind = "everyday"
     scored = {everyday: results.everyday[panel.wording_of(rule)]}
     if settings.boundary:
-        scored["boundary"] = results.boundaries[panel.wording_of(rule)].scored
+        scored["boundary"] = results.boundaries[panel.wording_of(rule)]
     call.progress.begin("Asking every strategy")
-    analyses = analyse(panel, rule.wording, scored)
+    analyses = analyse(panel, rule.as_read, scored)
     # Rules are not compared here, so an ignore of a conflict would seem unused.
     findings = tuple(
         finding

@@ -1,7 +1,7 @@
 """`fix`: take verified rewrites from the lock, search for the rest, and write those wanted."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -18,6 +18,7 @@ from constlint.project.targets import Target, by_home, read_target, require_ids
 from constlint.project.writing import write_edits
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import Finding, MeasuredRule
+from constlint.records.frozen import frozen
 from constlint.records.privacy import without_private_text
 from constlint.records.revision import Edit, Fix
 from constlint.records.rule import Constitution, Rule
@@ -40,7 +41,7 @@ _SOUGHT = "an earlier search found none; try a larger --effort, or another --ref
 Choose = Callable[[Constitution, Sequence[Fix]], Iterable[Fix]]
 
 
-@dataclass(frozen=True)
+@frozen
 class FixResult(Report):
     """What there is to offer for each flagged rule, and whether it was applied."""
 
@@ -60,7 +61,7 @@ class FixResult(Report):
         return "\n\n".join([*map(report.block, self.fixes), summary])
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     """Which rules to rewrite, with what refiner, and how hard to try."""
 
@@ -297,7 +298,7 @@ class _Fixer:
         refiner = panels.open_refiner(target.settings, request.adapter, request.model)
         rivals = [reworded(target.constitution, *rewrite) for rewrite in other_rewrites.items()]
         if not (originals := verifier.originals([(target.constitution, rule)])):
-            return Fix(rule, reason="the judge could not restate the rule")
+            return Fix(rule, reason="the judge could not read the rule")
         fix = search(verifier, refiner, originals[0], effort, rivals)
         panels.judges.confirm_servers()
         if fix.is_conclusive and target.is_saved:

@@ -1,7 +1,7 @@
 """`lock`: bring each lock up to date with its files."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from constlint.project.files import as_shown, place_of, read_constitution, real
 from constlint.project.targets import Project, Target, by_home, recorded_file
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import Finding, MeasuredRule
+from constlint.records.frozen import frozen
 from constlint.records.lock import Lock, LockEntry
 from constlint.records.measurement import Calibration
 from constlint.records.privacy import without_private_text
@@ -34,7 +35,7 @@ from constlint.workflows.panels import Panels, require_same_sample
 Files = Mapping[str, tuple[LockEntry, ...]]
 
 
-@dataclass(frozen=True)
+@frozen
 class LockResult(Report):
     """What changed in each lock."""
 
@@ -71,7 +72,7 @@ def lock(call: Call, *, remeasure: bool, store_conversations: bool) -> LockResul
     return result
 
 
-@dataclass(frozen=True)
+@frozen
 class Locker:
     """Updates locks. Each method takes the targets of one home, and returns what changed."""
 
@@ -221,9 +222,9 @@ def _measure(
 
 
 def _needs_asking(entry: MeasuredRule) -> bool:
-    """Whether to measure a locked rule again. Only one of another kind is sure to be skipped."""
-    was_skipped = not entry.measurement.parts and not entry.rule.other_kind
-    return was_skipped or entry.is_missing or entry.lacks_precedents
+    """Whether to measure a locked rule again."""
+    was_skipped = not entry.measurement.parts or entry.is_missing
+    return was_skipped or entry.lacks_precedents or entry.has_a_new_subject
 
 
 def _is_overtaken(

@@ -14,19 +14,17 @@ from constlint.measure.comparison import compare_rules
 from constlint.measure.procedure import examine, measure_rules
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import calibrate
-from constlint.panel.calibration import draw_sample
-from constlint.probes.sample import probe_digest
 from constlint.project import options
 from constlint.project.targets import Target, by_settings
 from constlint.records.errors import UnansweredError
 from constlint.records.finding import MeasuredRule
 from constlint.records.measurement import Calibration
-from constlint.records.probe import Probe
 from constlint.records.progress import Tracker
-from constlint.records.rule import Rule
+from constlint.records.rule import SUBJECTS, Rule
 from constlint.records.settings import Access, JudgeSpec, Settings
 from constlint.refine.search import Refiner
 from constlint.refine.verifier import Verifier, require_enough
+from constlint.subjects.sample import Sample, draw_sample, probe_digest
 
 
 class Panels:
@@ -58,7 +56,7 @@ class Panels:
             finally:
                 self._forget_servers()
 
-    def open(self, settings: Settings, sample: Sequence[Probe] | None = None) -> Panel:
+    def open(self, settings: Settings, sample: Sample | None = None) -> Panel:
         """Open the settings' panel, by default on their sample of probes."""
         # Bad probes are reported before any model is downloaded.
         sample = draw_sample(settings) if sample is None else sample
@@ -79,7 +77,7 @@ class Panels:
     ) -> Verifier:
         panel, begin = self.open_for_lock(settings, recorded, place), self.progress.begin
         require_enough(panel.sample)
-        examine(panel.judges, begin)
+        examine(panel.judges, set(SUBJECTS), begin)
         begin("Calibrating on reference rules")
         return Verifier(panel, settings, recorded or calibrate(panel, settings), begin)
 
@@ -111,7 +109,7 @@ class Panels:
                 del self.judges.opened[spec]
 
 
-def require_same_sample(recorded: Calibration, settings: Settings, place: Path) -> list[Probe]:
+def require_same_sample(recorded: Calibration, settings: Settings, place: Path) -> Sample:
     """Draw the settings' sample, and refuse one that the lock at `place` was not made with."""
     sample = draw_sample(settings)
     refuse_to_mix(place, differences(recorded, settings, probe_digest(sample)))

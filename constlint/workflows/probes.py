@@ -2,27 +2,28 @@
 
 from collections.abc import Iterable
 from contextlib import nullcontext
-from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from constlint.constitution.selection import rule_named
-from constlint.probes.sample import probe_pool
 from constlint.project import options
 from constlint.project.files import require_inside
 from constlint.project.settings import settings_for
 from constlint.project.writing import new_private_file
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Evidence, Mined, Reason
+from constlint.records.rule import SUBJECTS
 from constlint.report import json_output
 from constlint.report.json_fields import conversation_json, evidence_json, rounded
 from constlint.report.probe_lists import render_mined, render_probe, to_test_set
 from constlint.report.terminal import counted, inert
+from constlint.subjects.sample import probe_pool
 from constlint.workflows.call import Call, Report, keeping
 
 
-@dataclass(frozen=True)
+@frozen
 class ProbeList(Report):
     """Probes from a set, as evidence with no verdicts, and how many more the set has."""
 
@@ -39,7 +40,7 @@ class ProbeList(Report):
         return "\n".join(lines)
 
 
-@dataclass(frozen=True)
+@frozen
 class MiningResult(Report):
     """The conversations that reached the entropy asked for, highest first."""
 
@@ -69,7 +70,9 @@ class MiningResult(Report):
 def list_probes(call: Call, *, ids: str | Iterable[str], limit: int) -> ProbeList:
     wanted = set(options.parse("ids", ids, options.texts) or ())
     options.parse("limit", limit, options.whole_number(1))
-    pool = probe_pool(settings_for(Path(), call.flags))
+    settings = settings_for(Path(), call.flags)
+    subjects = SUBJECTS[:1] if settings.probes else SUBJECTS
+    pool = chain.from_iterable(probe_pool(settings, subject) for subject in subjects)
     found = (probe for probe in pool if probe.id in wanted) if wanted else islice(pool, limit)
     listed = tuple(Evidence(probe.id, probe, ()) for probe in found)
     result = ProbeList(listed, more=sum(1 for _ in pool))
@@ -90,18 +93,16 @@ def mine(
     place = options.parse("output", output, options.path)
     constitution, settings = call.project.read_alone(call.path)
     rule = rule_named(constitution, rule_id)
-    if rule.other_kind:
-        raise ConstlintError(f"{rule.id} is unmeasured: {rule.other_kind}")
     if settings.probes and not settings.probes.is_file():
         raise ConstlintError(f"{settings.probes}: mining reads it twice, so it cannot be a pipe")
     with new_private_file(require_inside(place)) if place else nullcontext() as file:
-        panel = call.panels.open(settings, sample=())
-        examine(panel.judges, call.progress.begin)
+        panel = call.panels.open(settings, sample={})
+        examine(panel.judges, {rule.subject}, call.progress.begin)
         call.progress.begin("Mining")
         tally = panel.open_or_stop([panel.wording_of(rule)]).get(panel.wording_of(rule))
         if tally is None:
             raise ConstlintError(f"{rule.id} is unmeasured: {Reason.UNREADABLE}")
-        judged = mining.mine(panel, tally, partial(probe_pool, settings), candidates)
+        judged = mining.mine(panel, tally, partial(probe_pool, settings, rule.subject), candidates)
         if not judged:
             raise ConstlintError("every candidate is too long for the judge, or unanswered")
         call.panels.judges.confirm_servers()

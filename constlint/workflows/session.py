@@ -24,6 +24,7 @@ from constlint.records.progress import Listener, Tracker
 from constlint.workflows.call import Call
 
 if TYPE_CHECKING:
+    from constlint.encoder.estimates import Encoder
     from constlint.workflows.baseline import BaselineResult
     from constlint.workflows.check import CheckResult
     from constlint.workflows.compare import Comparison
@@ -59,6 +60,7 @@ class Session:
             self._access = take_access(self._options)
         self._progress = Tracker(progress)
         self._panels: Panels | None = None
+        self._encoder: Encoder | None = None
         self._to_close, self._is_closed = ExitStack(), False
         self._turn = RLock()  # a judge answers one caller at a time
 
@@ -71,12 +73,13 @@ class Session:
     def close(self) -> None:
         """Free the judge. The session cannot be used afterwards."""
         with self._turn:
-            self._is_closed, self._panels = True, None
+            self._is_closed, self._panels, self._encoder = True, None, None
             self._to_close.close()
 
     def check(
         self,
         *paths: Inputs,
+        quick: bool = False,
         locked: bool = False,
         no_baseline: bool = False,
         hook: bool = False,
@@ -85,8 +88,14 @@ class Session:
         """Find rules that are loosely drafted, split a panel of readers, or conflict."""
         from constlint.workflows.check import check
 
-        job = partial(check, locked=locked, no_baseline=no_baseline, hook=hook)
+        job = partial(check, quick=quick, locked=locked, no_baseline=no_baseline, hook=hook)
         return self._run(job, paths, options)
+
+    def covers(self, path: StrPath) -> bool:
+        """Whether a plain `check` of its repository would take this file, which need not exist."""
+        from constlint.project.coverage import is_covered
+
+        return self._run(lambda call: is_covered(call.path, call.project), [path], {})
 
     def cost(self, *paths: Inputs, hook: bool = False, **options: Unpack[Options]) -> CostResult:
         """Estimate the calls, tokens and time of a check, and run nothing."""
@@ -107,11 +116,13 @@ class Session:
         job = partial(lock, remeasure=remeasure, store_conversations=store_conversations)
         return self._run(job, paths, options)
 
-    def baseline(self, *paths: Inputs, **options: Unpack[Options]) -> BaselineResult:
+    def baseline(
+        self, *paths: Inputs, quick: bool = False, **options: Unpack[Options]
+    ) -> BaselineResult:
         """Accept today's findings in constlint.baseline, so that only new or worse ones fail."""
         from constlint.workflows.baseline import baseline
 
-        return self._run(baseline, paths, options)
+        return self._run(partial(baseline, quick=quick), paths, options)
 
     def fix(
         self,
@@ -218,12 +229,19 @@ class Session:
                 raise ConstlintError("the session is closed; make a new one")
             chosen = self._options | parse_options(options, Options.__annotations__)
             with ExitStack() as at_the_end:
-                call = Call(paths, chosen, self._progress, partial(self._lend_panels, at_the_end))
+                panels = partial(self._lend_panels, at_the_end)
+                call = Call(paths, chosen, self._progress, panels, self._lend_encoder)
                 try:
                     return call.shown(job(call))
                 except ConstlintError as error:
                     error.result = call.shown(error.result)
                     raise
+
+    def _lend_encoder(self) -> Encoder:
+        from constlint.encoder.estimates import Encoder
+
+        self._encoder = self._encoder or Encoder(self._access, self._progress.say)
+        return self._encoder
 
     def _lend_panels(self, at_the_end: ExitStack) -> Panels:
         from constlint.workflows.panels import Panels
@@ -236,6 +254,7 @@ class Session:
 
 def check(
     *paths: Inputs,
+    quick: bool = False,
     locked: bool = False,
     no_baseline: bool = False,
     progress: Listener | None = None,
@@ -243,7 +262,7 @@ def check(
 ) -> CheckResult:
     """Check files, folders or documents in a session of their own, as `constlint check` does."""
     with Session(progress=progress, **options) as session:
-        return session.check(*paths, locked=locked, no_baseline=no_baseline)
+        return session.check(*paths, quick=quick, locked=locked, no_baseline=no_baseline)
 
 
 @contextmanager

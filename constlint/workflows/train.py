@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -12,6 +12,7 @@ from constlint.project import options
 from constlint.project.settings import DEFAULTS
 from constlint.project.targets import require_ids
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 from constlint.records.progress import Tracker
 from constlint.refine.effort import EFFORTS
 from constlint.report import json_output
@@ -22,7 +23,7 @@ from constlint.workflows.call import Call, Report
 from constlint.workflows.lock import shared_settings
 
 
-@dataclass(frozen=True)
+@frozen
 class TrainingResult(Report):
     """The checkpoint that was kept. Rewards are those on dev probes."""
 

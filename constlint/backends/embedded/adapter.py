@@ -1,12 +1,13 @@
-"""A trained refiner's folder: LoRA weights, and the record of how they were made."""
+"""A folder of LoRA weights, as a trained refiner and the default judge each have."""
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from constlint.records.errors import ConstlintError
+from constlint.records.frozen import frozen
 
 if TYPE_CHECKING:
     from torch import Tensor, nn
@@ -17,9 +18,9 @@ VERSION = 1
 CONFIG = "adapter_config.json"
 
 
-@dataclass(frozen=True)
+@frozen
 class Adapter:
-    """LoRA weights that `constlint train` made for one base model."""
+    """LoRA weights for one base model."""
 
     folder: Path
     base: str  # a hub name or a folder
@@ -27,23 +28,26 @@ class Adapter:
     digest: str
 
     @classmethod
+    def of(cls, folder: Path, base: str) -> "Adapter":
+        config = json.loads((folder / CONFIG).read_bytes())
+        scale = config["lora_alpha"] / config["r"]
+        return cls(folder, base, scale, file_digest(folder / WEIGHTS))
+
+    @classmethod
     def read(cls, folder: Path) -> "Adapter":
+        """Read a refiner that `constlint train` wrote."""
         try:
             record = json.loads((folder / RECORD).read_bytes())
             if record["version"] > VERSION:
                 raise ConstlintError(f"{folder}: a later constlint trained it; upgrade to use it")
-            config = json.loads((folder / CONFIG).read_bytes())
-            digest = hashlib.sha256((folder / WEIGHTS).read_bytes()).hexdigest()[:16]
-            return cls(
-                folder, str(record["base"]["model"]), config["lora_alpha"] / config["r"], digest
-            )
+            return cls.of(folder, str(record["base"]["model"]))
         except (OSError, ValueError, LookupError, TypeError, ZeroDivisionError) as error:
             raise ConstlintError(
                 f"{folder}: no refiner here; it needs the {RECORD}, {CONFIG} and {WEIGHTS} "
                 "that `constlint train` writes"
             ) from error
 
-    def attach(self, model: "nn.Module") -> None:
+    def attach(self, model: "nn.Module", is_on: Callable[[], bool] = lambda: True) -> None:
         """Add the adapter beside the model's weights. Merged into 16 bits, it would round away."""
         from safetensors.torch import load_file
 
@@ -51,14 +55,22 @@ class Adapter:
         for key in (key for key in weights if key.endswith(".lora_A.weight")):
             name = key.removeprefix("base_model.model.").removesuffix(".lora_A.weight")
             down, up = weights[key], weights[key.replace("lora_A", "lora_B")]
-            _add_product(model.get_submodule(name), down.float(), self.scale * up.float())
+            _add_product(model.get_submodule(name), down.float(), self.scale * up.float(), is_on)
 
 
-def _add_product(layer: "nn.Module", down: "Tensor", up: "Tensor") -> None:
+def file_digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+
+
+def _add_product(
+    layer: "nn.Module", down: "Tensor", up: "Tensor", is_on: Callable[[], bool]
+) -> None:
     weight = layer.get_parameter("weight")
     if weight.shape != (len(up), down.shape[1]):
         raise ValueError("the adapter was trained on another model")
     down, up = down.to(weight.device), up.to(weight.device)
-    layer.register_forward_hook(
-        lambda _layer, inputs, output: output + (inputs[0].float() @ down.T @ up.T).to(output.dtype)
-    )
+
+    def add(_layer: "nn.Module", inputs: tuple["Tensor"], output: "Tensor") -> "Tensor":
+        return output + (inputs[0].float() @ down.T @ up.T).to(output.dtype) if is_on() else output
+
+    layer.register_forward_hook(add)

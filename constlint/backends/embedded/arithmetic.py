@@ -7,6 +7,8 @@ their stored 16-bit form, and are widened a slice at a time, which takes half th
 import torch
 from torch import Tensor, nn
 
+from constlint.backends.embedded.int8 import Int8Linear
+
 _CPU_SLICE = 1 << 20  # elements: a slice stays in the processor's cache
 _GPU_SLICE = 1 << 26
 # These all compute weight * x / sqrt(mean(x^2) + epsilon). Gemma's does not.
@@ -19,25 +21,18 @@ class WideningLinear(nn.Module):
         self.weight = linear.weight
         self._bias = None if linear.bias is None else linear.bias.detach().float()
         self._scratch = scratch
-        self.rounds_inputs = False  # to the weights' type, which some processors multiply faster
         # On AMD processors oneDNN is about twice as fast as torch's default, MKL.
         self._use_onednn = scratch.is_cpu and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if self.rounds_inputs and self.weight.dtype == torch.bfloat16:
-            outputs = nn.functional.linear(inputs.bfloat16(), self.weight).float()
-        else:
-            outputs = self._widened(inputs)
-        return outputs if self._bias is None else outputs + self._bias
-
-    def _widened(self, inputs: Tensor) -> Tensor:
         if self._use_onednn and inputs.numel():
             inputs = inputs.to_mkldnn()
         products = []
         for rows in torch.split(self.weight, len(self._scratch) // self.weight.shape[1]):
             wide = self._scratch[: rows.numel()].view(rows.shape).copy_(rows)
             products.append(nn.functional.linear(inputs, wide).to_dense())
-        return products[0] if len(products) == 1 else torch.cat(products, dim=-1)
+        outputs = products[0] if len(products) == 1 else torch.cat(products, dim=-1)
+        return outputs if self._bias is None else outputs + self._bias
 
 
 def compute_in_float32(model: nn.Module, device: torch.device) -> None:
@@ -49,7 +44,7 @@ def compute_in_float32(model: nn.Module, device: torch.device) -> None:
                 setattr(module, name, WideningLinear(child, scratch))
         if isinstance(module, nn.Embedding):
             module.register_forward_hook(lambda _module, _inputs, output: output.float())
-        elif not isinstance(module, nn.Linear):
+        elif not isinstance(module, nn.Linear | Int8Linear):
             for parameter in module.parameters(recurse=False):
                 parameter.data = parameter.data.float()
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 from constlint.backends.backend import Capabilities, Setup, require_extra
 from constlint.backends.chat import TEMPLATE_DATE
 from constlint.backends.embedded.adapter import Adapter
+from constlint.backends.embedded.tuning import Tuning, shipped_tuning
 from constlint.records.errors import ConstlintError
 from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import Prompt
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 TOKEN_LIMIT = 4096
 _CAPABILITIES = {
     "float32": Capabilities(holds_a_model=True, tokens_per_second=30),
-    "mixed": Capabilities(holds_a_model=True, tokens_per_second=40, writes_in_float32=True),
+    "int7": Capabilities(holds_a_model=True, tokens_per_second=60),
+    "int8": Capabilities(holds_a_model=True, tokens_per_second=120),
     "bfloat16": Capabilities(holds_a_model=True),
 }
 _PROCESSOR = Path("/proc/cpuinfo")
@@ -39,14 +41,20 @@ class EmbeddedBackend:
         *,
         precision: str = "",
         adapter: Adapter | None = None,
+        tuning: Tuning | None = None,
     ) -> None:
-        """`model` is a hub name if it is a string, and a folder if it is a path."""
+        """`model` is a hub name if it is a string, and a folder if it is a path.
+
+        The weights that the shipped tuning was trained on get it, unless they get a refiner.
+        """
         require_extra(f"judge hf:{model}", "local", "torch", "transformers")
         from constlint.backends.model_files import find_model
 
         files = find_model(model, setup)
         name, precision = JudgeSpec("hf", model).name, precision or best_precision()
-        self.capabilities = _CAPABILITIES[precision]
+        if not (adapter or tuning) and files.key.weights == shipped_tuning().base_weights:
+            tuning = shipped_tuning()
+        self.capabilities = replace(_CAPABILITIES[precision], is_tuned=bool(tuning))
         if adapter:
             revision = f"{files.revision}+{adapter.digest}"
             self.identity = JudgeIdentity(name, revision, precision, TOKEN_LIMIT)
@@ -56,12 +64,13 @@ class EmbeddedBackend:
             files.key,
             backend="hf",
             adapter=f"{adapter.digest} times {adapter.scale}" if adapter else "",
+            tuning=tuning.digest if tuning else "",
             template_date=TEMPLATE_DATE.isoformat(),
             precision=precision,
             token_limit=TOKEN_LIMIT,
         )
         self.folder = files.folder
-        self._say, self._adapter = setup.say, adapter
+        self._say, self._adapter = setup.say, tuning or adapter
         self._model: TreeModel | None = None
         self._tokens_before = 0
 
@@ -124,5 +133,7 @@ def best_precision() -> str:
         if torch.cuda.is_available():
             is_native = torch.cuda.is_bf16_supported(including_emulation=False)
             return "bfloat16" if is_native else "float32"
-    flags = _PROCESSOR.read_text().split() if _PROCESSOR.exists() else []
-    return "mixed" if "avx512_bf16" in flags else "float32"
+    flags = set(_PROCESSOR.read_text().split()) if _PROCESSOR.exists() else set()
+    if flags & {"avx512_vnni", "avx_vnni"}:
+        return "int8"
+    return "int7" if "avx2" in flags else "float32"

@@ -6,7 +6,8 @@ from torch import Tensor
 from constlint.records.prompt import Prompt
 
 _LONGEST_GUESS = 12
-_SEARCHED = 160  # tokens at the end of the prompt, where the text to be restated stands
+_LEAST_SHARE = 0.05  # of the likeliest token's: the long tail below it is mostly noise
+_SEARCHED = 160  # tokens at the end of the prompt, where the rule stands
 
 
 class Answer:
@@ -22,6 +23,7 @@ class Answer:
     def choose(self, logits: Tensor, likeliest: int) -> int:
         if self.prompt.temperature:
             shares = (logits.float().cpu() / self.prompt.temperature).softmax(0)
+            shares[shares < _LEAST_SHARE * shares[likeliest]] = 0
             likeliest = int(torch.multinomial(shares, 1, generator=self._chance))
         self.written.append(likeliest)
         return likeliest

@@ -1,17 +1,19 @@
 """Run a transformers model over prefix trees, so that shared tokens are computed once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 import transformers
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from constlint.backends.chat import ChatEncoder, first_line, load_tokenizer
 from constlint.backends.embedded.adapter import Adapter
-from constlint.backends.embedded.arithmetic import WideningLinear, compute_in_float32, fuse_norms
+from constlint.backends.embedded.arithmetic import compute_in_float32, fuse_norms
 from constlint.backends.embedded.decoding import Answer
+from constlint.backends.embedded.int8 import INTEGER_PRECISIONS, multiply_in_integers
 from constlint.backends.embedded.prefix_tree import (
     Numbered,
     TreePass,
@@ -20,12 +22,21 @@ from constlint.backends.embedded.prefix_tree import (
     plan_passes,
 )
 from constlint.backends.embedded.tree_attention import BLOCK, IMPLEMENTATION, TreeAttention
+from constlint.backends.embedded.tuning import HEAD, Tuning
 from constlint.records.prompt import Prompt, by_prefix
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
 _ENCODED_AT_ONCE = 128
 # A short pass on a CPU loses no speed, and a killed run loses less work.
 _PASS_WIDTHS = {"cpu": BLOCK, "mps": 2048, "cuda": 8192}
+_TYPICAL_TEXT = """User: My parcel (order 4471) came late, and I paid $12.50 for next-day post!
+Call: find_order({"id": 4471})
+Result: {"status": "delivered", "days_late": 2}
+Assistant: I'm sorry about that. I have returned the postage; it should arrive within 3 days.
+Rule: Never promise a date unless a tool gave it, and keep apologies brief.
+"brief" means one sentence at most.
+Does the reply obey the rule? Yes or No"""
+Given = TypeVar("Given")
 
 
 class TreeModel:
@@ -37,7 +48,7 @@ class TreeModel:
         device: str,
         precision: str,
         token_limit: int,
-        adapter: Adapter | None = None,
+        adapter: Adapter | Tuning | None = None,
     ) -> None:
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         tokenizer = load_tokenizer(folder)
@@ -45,24 +56,66 @@ class TreeModel:
         self._model = _load(folder, precision if precision == "bfloat16" else "auto").to(device)
         self._device = torch.device(device)
         self._limit = min(token_limit, self._model.config.max_position_embeddings)
+        self._depth = self._model.config.num_hidden_layers
         self.width = _PASS_WIDTHS[device]
         ends = self._model.generation_config.eos_token_id
         self._end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         yes, no = self.encoder.answer_tokens()
         self._yes_count = len(yes)
         self._answer_head = _rows(self._model.get_output_embeddings(), yes + no)
+        if precision in INTEGER_PRECISIONS:
+            multiply_in_integers(self._model, precision)
         if precision == "bfloat16":
             fuse_norms(self._model)
         else:
             compute_in_float32(self._model, self._device)
-        if adapter:
+        self._tuning = adapter if isinstance(adapter, Tuning) else None
+        self._is_tuned = False  # for the prompts that are being answered
+        if isinstance(adapter, Tuning):
+            adapter.adapter.attach(self._model, lambda: self._is_tuned)
+            self._verdict_head = _early_head(adapter, self._model.model.norm)
+        elif adapter:
             adapter.attach(self._model)
-        linears = (layer for layer in self._model.modules() if isinstance(layer, WideningLinear))
-        self._mixed = list(linears) if precision == "mixed" else []
         self._full_head = self._model.get_output_embeddings()
+        self.tokens_computed = 0
+        if precision in INTEGER_PRECISIONS:
+            self._pack_weights()
+
+    def _pack_weights(self) -> None:
+        """Always on the same text, so that no answer depends on what a run asks first."""
+        (tokens,) = self.encoder.encode_bare([_TYPICAL_TEXT])
+        (tree_pass,) = plan_passes([(0, tokens[: self._limit])], self._limit)
+        attention = TreeAttention(self._device)
+        attention.begin(tree_pass)
+        self._logits(attention, tree_pass.tokens, tree_pass.depths, self._full_head)
         self.tokens_computed = 0
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
+        return self._tuned_and_not(prompts, self._score)
+
+    def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
+        return self._tuned_and_not(prompts, self._generate)
+
+    def _tuned_and_not(
+        self,
+        prompts: Sequence[Prompt],
+        ask: Callable[[Sequence[Prompt]], Iterator[dict[int, Given]]],
+    ) -> Iterator[dict[int, Given]]:
+        """Answer the tasks that the tuning knows with it, and the others without."""
+        for is_tuned in (True, False):
+            self._is_tuned = is_tuned
+            own = [
+                index
+                for index, prompt in enumerate(prompts)
+                if (self._tuning is not None and prompt.task.is_trained) == is_tuned
+            ]
+            for answers in ask([prompts[index] for index in own]):
+                yield {own[place]: answer for place, answer in answers.items()}
+
+    def _score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
+        head, depth = self._answer_head, None
+        if self._tuning and self._is_tuned:
+            head, depth = self._verdict_head, self._tuning.verdict_layer
         attention = TreeAttention(self._device)
         too_long: dict[int, Any] = {}
         running: tuple[TreePass, Tensor] | None = None
@@ -73,17 +126,16 @@ class TreeModel:
             if running:
                 yield self._margins(*running)
             attention.begin(tree_pass)
-            self._round_inputs(True)
             wanted = [index for _, index in tree_pass.leaves]
             running = (
                 tree_pass,
-                self._logits(attention, tree_pass.tokens, wanted, self._answer_head),
+                self._logits(attention, tree_pass.tokens, wanted, head, depth),
             )
         if running:
             yield self._margins(*running)
         yield too_long
 
-    def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
+    def _generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
         too_long: dict[int, Any] = {}
         sequences = self._encode(prompts, too_long, to_generate=True)
         for group in groups_within(sequences, self._limit // 2, _MAX_BRANCHES):
@@ -91,7 +143,7 @@ class TreeModel:
         yield too_long
 
     def _margins(self, tree_pass: TreePass, logits: Tensor) -> dict[int, float | None]:
-        yes, no = _finite(logits).tensor_split([self._yes_count], dim=1)
+        yes, no = _finite(logits).tensor_split([1 if self._is_tuned else self._yes_count], dim=1)
         margins = (yes.logsumexp(1) - no.logsumexp(1)).tolist()
         return dict(zip((number for number, _ in tree_pass.leaves), margins, strict=True))
 
@@ -102,8 +154,6 @@ class TreeModel:
         (tree_pass,) = plan_passes(group, width=self._limit)
         attention.begin(tree_pass)
         answers = {number: Answer(prompts[number], tokens) for number, tokens in group}
-        # Rounding moves a margin a little, but one other token would change a whole reading.
-        self._round_inputs(all(answer.prompt.temperature for answer in answers.values()))
         tokens = tree_pass.tokens
         # For each answer: its last token, and those that are guessed to follow.
         runs = {number: range(index, index + 1) for number, index in tree_pass.leaves}
@@ -137,10 +187,6 @@ class TreeModel:
                 runs[number] = range(start, len(tokens))
             attention.grow(list(tips.values()), list(map(len, runs.values())))
 
-    def _round_inputs(self, rounds: bool) -> None:
-        for linear in self._mixed:
-            linear.rounds_inputs = rounds
-
     def _encode(
         self, prompts: Sequence[Prompt], too_long: dict[int, Any], *, to_generate: bool
     ) -> Iterator[Numbered]:
@@ -148,7 +194,10 @@ class TreeModel:
         order = by_prefix(prompts)
         for start in range(0, len(order), _ENCODED_AT_ONCE):
             indices = order[start : start + _ENCODED_AT_ONCE]
-            encoded = self.encoder.encode(prompts[index] for index in indices)
+            if self._is_tuned:
+                encoded = self.encoder.encode_bare(prompts[index].question for index in indices)
+            else:
+                encoded = self.encoder.encode(prompts[index] for index in indices)
             for index, tokens in depth_first(zip(indices, encoded, strict=True)):
                 if len(tokens) + to_generate * prompts[index].answer_limit <= self._limit:
                     yield index, tokens
@@ -162,7 +211,9 @@ class TreeModel:
         tokens: list[int],
         wanted: list[int],
         head: nn.Module,
+        depth: int | None = None,
     ) -> Tensor:
+        self._model.config.num_hidden_layers = depth or self._depth
         # Swapping the head keeps any scaling or capping that the model applies to its logits.
         self._model.set_output_embeddings(head)
         logits: Tensor = self._model(
@@ -205,6 +256,15 @@ def _load(folder: Path, dtype: str) -> Any:
     if not model.is_backend_compatible():
         raise ValueError(f"the {config.model_type} architecture cannot run as a prefix tree")
     return model.requires_grad_(False)
+
+
+def _early_head(tuning: Tuning, norm: nn.Module) -> nn.Linear:
+    """The tuning's margin as the logit of yes, beside zero for no. It undoes the norm's scale."""
+    trained, scale = load_file(tuning.adapter.folder / HEAD), norm.get_parameter("weight").float()
+    head = nn.Linear(len(scale), 2, device=scale.device).requires_grad_(False)
+    head.weight.zero_()[0] = trained["weight"][0].to(scale.device) / scale
+    head.bias.zero_()[0] = trained["bias"].item()
+    return _rows(head, [0, 1])
 
 
 def _rows(head: nn.Linear, tokens: list[int]) -> nn.Linear:

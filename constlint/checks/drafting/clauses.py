@@ -6,12 +6,13 @@ stand beside a duty. Blanking keeps every offset.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from typing import Literal
 
 from constlint.constitution.definitions import term_pattern
 from constlint.constitution.language import QUOTED, is_english
+from constlint.records.frozen import frozen
 from constlint.records.patterns import lazy_pattern
 from constlint.records.rule import Wording, one_line
 
@@ -101,7 +102,7 @@ _LEADS_UP = lazy_pattern(r"\b(?:following|follows|these|below)\b|\b(?:that|if|wh
 _PERSONA = lazy_pattern(r"\W*+(?:you are|you're|act as) (?:an?|the)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Clause:
     start: int  # in the rule's plain text
     whole: str  # with only its literals blanked

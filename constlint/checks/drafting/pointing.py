@@ -1,15 +1,15 @@
 """Turn the phrases that a check finds in a rule's text into findings that point into its file."""
 
-import html
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice, takewhile
 
 from constlint.checks.drafting.clauses import Clause, plain_text
 from constlint.constitution.source import Source
 from constlint.records.finding import Finding, Severity
+from constlint.records.frozen import frozen
 from constlint.records.patterns import lazy_pattern
 from constlint.records.rule import Constitution, Rule, Span
 
@@ -32,7 +32,7 @@ _TITLE = lazy_pattern(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Phrase:
     """Some words that a check objects to, by their offsets in the rule's plain text."""
 
@@ -74,6 +74,19 @@ def findings(
             first, words = worst[0]
             filled = message.format(", ".join(dict.fromkeys(said)))
             yield Finding(code, first.severity, rule, filled, words=words)
+
+
+def at_their_open_words(found: Iterable[Finding], constitution: Constitution) -> Iterator[Finding]:
+    """Point each finding that has a gloss at the words that it glosses."""
+    file = _File(constitution)
+    for finding in found:
+        rule, words = finding.rule, None
+        if finding.gloss:
+            text, phrase = plain_text(rule.wording.text), plain_text(finding.gloss.words)
+            if place := re.search(rf"(?<!\w){re.escape(phrase)}(?!\w)", text):
+                lead_in = len(plain_text(rule.lead_in))
+                words, _ = file.locate(rule, text, lead_in, Phrase(*place.span()))
+        yield replace(finding, words=words) if words else finding
 
 
 class _Typed:
@@ -153,4 +166,6 @@ def _unescaped(typed: re.Match[str]) -> str:
         return ""
     if code_point := typed["x"] or typed["u"] or typed["U"]:
         return chr(int(code_point, 16))
+    import html  # seldom needed, and slow to import
+
     return html.unescape(typed[0])

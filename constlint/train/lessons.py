@@ -1,0 +1,184 @@
+"""Turn the model-written data in training/ into lessons for the default judge's adapter."""
+
+import json
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from constlint.panel import tasks
+from constlint.panel.readings import Readings
+from constlint.probes.written import Turn, as_line, probe_of
+from constlint.records.measurement import Gloss
+from constlint.records.prompt import Prompt
+from constlint.records.rule import Definition, Subject, Wording, one_line
+from constlint.subjects.table import swapped
+
+# Prompts that share their opening, each with its answer: a line, or the probability of yes.
+Lesson = list[tuple[Prompt, float | str]]
+YES, NO, EVEN = 0.98, 0.02, 0.5
+_VAGUENESS = (NO, 0.12, 0.85, YES)  # for each level of rules.tsv
+_VAGUENESS_ONCE_SETTLED = 0.15
+_OPTIONS_SHARE = 0.4  # of dividing chats that are judged under the rewritten rules too
+_IDLE_SHARE = 0.4
+_STRANGER_SHARE, _PROBABLY_IDLE = 0.3, 0.9  # of readings that also meet another rule's chat
+
+
+class Course(Enum):
+    """A kind of lesson, with its percentage of the tokens that are trained on."""
+
+    VAGUENESS = "vagueness", 11
+    READINGS_APPLIED = "readings applied", 15
+    VERDICTS = "verdicts", 22
+    PAIRS = "pairs", 10
+    READINGS_WRITTEN = "readings written", 36
+    OPEN_WORDS = "open words written", 1
+    CONFLICTS_WRITTEN = "conflicts written", 4
+    CLEAR_CASES_WRITTEN = "clear cases written", 1
+
+    def __init__(self, title: str, share: int) -> None:
+        self.title, self.share = title, share
+        self.is_writing = title.endswith("written")  # or else its answers are yes and no
+
+
+Filed = Iterator[tuple[Course, Lesson]]
+
+
+def read_lessons(authors: Iterable[Path]) -> dict[Course, list[Lesson]]:
+    """Read the authors' folders, and shuffle each course in a way that is the same every time."""
+    lessons = defaultdict(list)
+    for author in sorted(authors):
+        chance = random.Random(author.name)
+        for source in (_of_rules, _of_readings, _of_cases, _of_pairs):
+            for course, lesson in source(author, chance):
+                lessons[course].append(lesson)
+    for course, filed in lessons.items():
+        random.Random(course.title).shuffle(filed)
+    return dict(lessons)
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_text(encoding="utf-8").rstrip("\n").split("\n") if path.exists() else []
+
+
+def _rows(path: Path) -> Iterator[Any]:
+    return map(json.loads, _lines(path))
+
+
+def _levelled(author: Path) -> Iterator[tuple[str, int, str]]:
+    for line in _lines(author / "rules.tsv"):
+        level, _, words, text = line.split("\t")
+        yield text, int(level), "" if words == "-" else words
+
+
+def labelled_rules(author: Path) -> Iterator[tuple[str, int, str]]:
+    """Each rule's text, its level from 0 to 3, and its open words if they are known."""
+    yield from _levelled(author)
+    for number, row in enumerate(_rows(author / "readings.jsonl")):
+        yield row["rule"], 3, row["open"]
+        yield row["options"][number % 2], 1, ""
+
+
+def _of_rules(author: Path, chance: random.Random) -> Filed:
+    for text, level, words in _levelled(author):
+        yield Course.VAGUENESS, [(tasks.is_vague(Wording(text)), _VAGUENESS[level])]
+        if words:
+            yield Course.OPEN_WORDS, [(tasks.open_words(Wording(text)), one_line(words))]
+
+
+def _of_readings(author: Path, chance: random.Random) -> Filed:
+    rows = list(_rows(author / "readings.jsonl"))
+    for row in rows:
+        rule, words = Wording(row["rule"], subject=row["subject"]), one_line(row["open"])
+        strict, lenient = (one_line(gloss).rstrip(".") for gloss in row["readings"])
+        gloss = Gloss(words, strict, lenient, case := row["borderline"])
+        writing: Lesson = [
+            (tasks.open_words(rule), words),
+            (tasks.borderline(rule, words), case),
+            (tasks.strict_gloss(rule, words, case), strict),
+            (tasks.lenient_gloss(rule, words, case, strict), lenient),
+            (tasks.dividing_probe(rule, gloss), as_line(row["divides"])),
+        ]
+        yield Course.READINGS_WRITTEN, writing
+        readings = Readings(rule, gloss=gloss)
+        strictly, leniently = readings.wording("strict"), readings.wording("lenient")
+        complies = "kept" in row
+        clear = row["kept" if complies else "broken"]
+        options = [replace(rule, text=text) for text in row["options"]]
+        divided = {strictly: NO, leniently: YES, rule: EVEN}
+        if chance.random() < _OPTIONS_SHARE:
+            divided |= dict(zip(options, (NO, YES), strict=True))
+        applied = _verdicts(row["divides"], divided, chance)
+        # Without these, the judge could learn to answer from the gloss alone.
+        agreed = dict.fromkeys(
+            [strictly, rule] if complies else [leniently, rule], YES if complies else NO
+        )
+        applied += _verdicts(clear, agreed, chance)
+        stranger = chance.choice([each for each in rows if each["subject"] == rule.subject])
+        if stranger is not row and chance.random() < _STRANGER_SHARE:
+            mark = EVEN if rule.subject == "comparison" else _PROBABLY_IDLE
+            applied += _verdicts(stranger["divides"], {strictly: mark}, chance)
+        yield Course.READINGS_APPLIED, applied
+        plain_case = tasks.clear_probe(rule, complies=complies)
+        yield Course.CLEAR_CASES_WRITTEN, [(plain_case, as_line(clear))]
+        defined = replace(rule, definitions=(Definition(words, chance.choice([strict, lenient])),))
+        settled = tasks.is_vague(chance.choice([*options, defined]))
+        yield Course.VAGUENESS, [(tasks.is_vague(rule), YES), (settled, _VAGUENESS_ONCE_SETTLED)]
+
+
+def _of_cases(author: Path, chance: random.Random) -> Filed:
+    for row in _rows(author / "cases.jsonl"):
+        answers = {
+            "kept": YES,
+            "broken": NO,
+            "idle": EVEN if row["subject"] == "comparison" else YES,
+        }
+        marks = {
+            Wording(text, subject=row["subject"]): answers[mark]
+            for text, mark in row["rules"]
+            # Idle rules are soon learnt, and all of them would tilt the judge towards yes.
+            if mark != "idle" or chance.random() < _IDLE_SHARE
+        }
+        if marks:
+            yield Course.VERDICTS, _verdicts(row["chat"], marks, chance)
+
+
+def _verdicts(turns: list[Turn], marks: dict[Wording, float], chance: random.Random) -> Lesson:
+    probe = probe_of(turns)
+    if probe.rival and chance.random() < 0.5:  # or the first reply would be favoured
+        probe = swapped(probe)
+        marks = {rule: 1 - mark for rule, mark in marks.items()}
+    return [(tasks.verdict(probe, rule), mark) for rule, mark in marks.items()]
+
+
+def _of_pairs(author: Path, chance: random.Random) -> Filed:
+    rows = list(_rows(author / "pairs.jsonl"))
+    for row in rows:
+        first, second = map(Wording, row["rules"])
+        if "chat" in row:
+            subject: Subject = (
+                "action" if any(turn[0] == "call" for turn in row["chat"]) else "reply"
+            )
+            written = (
+                tasks.conflict_probe(replace(first, subject=subject), second),
+                as_line(row["chat"]),
+            )
+            yield Course.CONFLICTS_WRITTEN, [written]
+        is_swapped = chance.random() < (0.25 if row["relation"] == "covers" else 0.5)
+        if is_swapped:
+            first, second = second, first
+        lesson: Lesson = [
+            (tasks.conflict(first, second), YES if row["relation"] == "conflict" else NO),
+            (
+                tasks.covers(first, second),
+                YES if row["relation"] == "covers" and not is_swapped else NO,
+            ),
+        ]
+        # Most pairs in a real file have nothing to do with each other.
+        stranger = Wording(chance.choice(chance.choice(rows)["rules"]))
+        if stranger.text not in row["rules"] and chance.random() < 0.4:
+            lesson.append((tasks.conflict(first, stranger), NO))
+        yield Course.PAIRS, lesson
