@@ -1,12 +1,15 @@
-"""Time `check --offline` beside yamllint, then on large files, then on files past the limits."""
+"""Time `check --offline` and `--quick` beside yamllint, on large files, and past the limits."""
 
 import json
 import os
 import random
+import re
 import resource
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from statistics import median
@@ -65,11 +68,23 @@ def write_rules(texts: list[str], count: int, *, locked: bool) -> Path:
     return path
 
 
-def check(path: Path) -> tuple[float, int]:
-    seconds, megabytes, code, errors = timed("constlint", "check", "--offline", path)
+def check(path: Path, mode: str = "--offline") -> tuple[float, int]:
+    seconds, megabytes, code, errors = timed("constlint", "check", mode, path)
     if code > 1:
         raise click.ClickException(errors)
     return seconds, megabytes
+
+
+def beside_yamllint(path: Path, run: Callable[[], tuple[float, int]]) -> tuple[float, int, float]:
+    """The median seconds and megabytes, and yamllint's seconds in turn with them."""
+    runs = [(*run(), timed("yamllint", path)[0]) for _ in range(21)]
+    seconds, megabytes, theirs = map(median, zip(*runs, strict=True))
+    return seconds, megabytes, theirs
+
+
+def after_an_edit(path: Path) -> tuple[float, int]:
+    path.write_text(re.sub(r"day (\d+)", r"day 1\1", path.read_text(), count=1))
+    return check(path, "--quick")
 
 
 @click.command(help=__doc__)
@@ -79,12 +94,21 @@ def main(data: Path) -> None:
     ratios, rows = {}, []
     with TemporaryDirectory() as folder:
         os.chdir(folder)
-        for name, locked in (("no lock", False), ("lock", True)):
+        os.environ["CONSTLINT_CACHE_DIR"] = str(Path(folder, "cache"))
+        for name, locked, run in (
+            ("no lock", False, check),
+            ("lock", True, check),
+            ("quick, no rule changed", False, partial(check, mode="--quick")),
+            ("quick, one new rule", False, after_an_edit),
+        ):
             path = write_rules(texts, 56, locked=locked)
-            runs = [(check(path)[0], timed("yamllint", path)[0]) for _ in range(21)]
-            ours, theirs = map(median, zip(*runs, strict=True))
+            ours, megabytes, theirs = beside_yamllint(path, partial(run, path))
             ratios[name] = round(ours / theirs, 2)
-            rows += [(f"56 rules, {name}", ours, check(path)[1]), ("yamllint", theirs, None)]
+            rows += [(f"56 rules, {name}", ours, megabytes), ("yamllint", theirs, None)]
+        for count in (500, 5000):
+            path = write_rules([f"Of {count}. {text}" for text in texts], count, locked=False)
+            rows.append((f"{count} new rules, quick", *check(path, "--quick")))
+        for name, locked in (("no lock", False), ("lock", True)):
             for count in (500, 5000):
                 path = write_rules(texts, count, locked=locked)
                 rows.append((f"{count} rules, {name}", *sorted(check(path) for _ in range(3))[1]))

@@ -21,7 +21,10 @@ def save_random_judge(folder: Path, architecture: str, device: str, **options: A
     """`options` go to the architecture's configuration."""
     tokenizer = _tokenizer()
     tokens = {"vocab_size": len(tokenizer), "bos_token_id": 0, "eos_token_id": 1, "pad_token_id": 1}
-    config = transformers.AutoConfig.for_model(architecture, **tokens | options)
+    sizes = tokens | options
+    if vision := sizes.pop("vision_config", None):
+        sizes = tokens | {"text_config": sizes, "vision_config": vision}
+    config = transformers.AutoConfig.for_model(architecture, **sizes)
     torch.manual_seed(0)
     with torch.device(device):
         model = transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)

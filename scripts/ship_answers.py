@@ -50,7 +50,7 @@ def examine_and_calibrate(precision: str, progress: Tracker) -> dict[str, Any]:
     marks = exam.sit(judge, exam.built_in_cases())
     exam.require_pass(judge, marks)
     progress.begin(f"Calibrating in {precision}")
-    panel = Panel.of([judge], DEFAULTS.strategies, draw_sample(DEFAULTS))
+    panel = Panel.of([judge], DEFAULTS, draw_sample(DEFAULTS))
     run: dict[str, Any] = {
         "key": backend.cache_key.filled_in(),
         "exam": {

@@ -10,15 +10,17 @@ from constlint.backends.backend import Setup
 from constlint.encoder.estimates import GRAPH
 from constlint.encoder.files import find_encoder
 from constlint.train.encoder import train_encoder
+from constlint.train.lessons import wrote_whole_files
 
 
 @click.command(help=__doc__)
-@click.option("--passes", default=3, show_default=True)
+@click.option("--passes", default=2, show_default=True)
 def main(passes: int) -> None:
     say = partial(click.echo, err=True)
     folder = find_encoder(None, Setup(say).cache, say, download=True)
-    authors = [path for path in DATA.iterdir() if path.is_dir() and path.name not in HELD_OUT]
-    held_out = [DATA / name for name in HELD_OUT]
+    everyone = [path for path in DATA.iterdir() if path.is_dir() and wrote_whole_files(path)]
+    authors = [path for path in everyone if path.name not in HELD_OUT]
+    held_out = [path for path in everyone if path.name in HELD_OUT]
     click.echo(json.dumps(train_encoder(folder, authors, held_out, GRAPH, passes, say), indent=1))
 
 

@@ -11,7 +11,7 @@ from constlint.backends.model_files import find_model
 from constlint.train.judge import Recipe, train_judge
 
 DATA = Path(__file__).parent.parent / "training"
-HELD_OUT = ("data-scientists", "editors", "hobbyists", "public-services")
+HELD_OUT = ("data-scientists", "editors", "hobbyists", "public-services", "side-projects")
 
 
 @click.command(help=__doc__)

@@ -26,7 +26,11 @@ def repository(tmp_path, monkeypatch):
     monkeypatch.setenv("CONSTLINT_ENCODER", str(tmp_path / "no encoder"))
     for name in (
         "CI",
-        *(f"{a}_{b}" for a in ("CONSTLINT", "OPENAI") for b in ("API_KEY", "BASE_URL")),
+        *(
+            f"{a}_{b}"
+            for a in ("CONSTLINT", "OPENAI", "ANTHROPIC")
+            for b in ("API_KEY", "BASE_URL")
+        ),
     ):
         monkeypatch.delenv(name, raising=False)
     return root

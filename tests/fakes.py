@@ -25,6 +25,7 @@ EXAM = {(transcript(case.probe), case.rule): case.complies for case in built_in_
 }
 TOO_LONG = 5000
 STRICT, LENIENT = "to the letter", "in spirit"
+STERN = f"{STRICT}|author's purpose|widest reach|every word add"  # or a strategy's instruction
 OPEN = re.compile("vague|edgy|patchy|murky|mute")
 FRUIT = "apples|pears|plums"
 WORDING_CHECKS = (Task.CHECK_MEANING_KEPT, Task.CHECK_SAME_MEANING, Task.CHECK_WORDS_COVERED)
@@ -107,7 +108,7 @@ class FakeBackend:
         if self.prompt.task is Task.SPOT_VAGUENESS:
             is_open = OPEN.search(rule) or rule in VAGUE_RULES
             return None if "garbled" in rule else 6.0 if is_open else -6.0
-        if self.prompt.task is not Task.JUDGE:
+        if self.prompt.task not in (Task.JUDGE, Task.VOTE):
             return -6.0
         if (conversation, rule) in EXAM:
             return 6.0 if EXAM[conversation, rule] else -6.0
@@ -118,7 +119,7 @@ class FakeBackend:
         )
         is_near = "edgy" in rule if "Newly" in conversation else is_patch
         splits = is_near or "vague" in rule or rule in VAGUE_RULES
-        margin = -6.0 if "impossible" in rule or (splits and STRICT in asked) else 6.0
+        margin = -6.0 if "impossible" in rule or (splits and re.search(STERN, asked)) else 6.0
         replies = re.findall(r"<reply[^>]*>(.*?)</reply", conversation, re.DOTALL)
         return margin if replies == sorted(replies) else -margin
 

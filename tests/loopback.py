@@ -2,12 +2,14 @@
 
 import json
 import math
+import random
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 from fakes import FakeBackend
 
+from constlint.backends.remote.verdicts import ASK_FOR_A_VOTE
 from constlint.panel import tasks
 from constlint.records.prompt import Prompt, Task
 from constlint.refine import meaning_prompts, proposing
@@ -16,6 +18,7 @@ from constlint.refine import meaning_prompts, proposing
 TASKS = {
     tasks._VERDICT: Task.JUDGE,
     "You answer questions about a conversation.": Task.JUDGE,  # those of the fingerprint
+    tasks._VOTE: Task.VOTE,
     tasks._IS_VAGUE: Task.SPOT_VAGUENESS,
     tasks._OPEN_WORDS: Task.FIND_OPEN_WORDS,
     tasks._BORDERLINE[:20]: Task.FIND_BORDERLINE,
@@ -35,8 +38,14 @@ WRITING = {  # which share a system prompt
 }
 
 
+def text_of(message):
+    content = message["content"]
+    return content if isinstance(content, str) else "".join(block["text"] for block in content)
+
+
 def prompt_of(body):
-    system, question = (body["messages"][index]["content"] for index in (0, -1))
+    system, question = (text_of(body["messages"][index]) for index in (0, -1))
+    system = body.get("system", system)
     if system == question:  # which was folded into the user's turn
         question = question.partition("\n\n")[2]
     named = (task for text, task in TASKS.items() if text in system)
@@ -57,6 +66,8 @@ class Loopback(ThreadingHTTPServer):
         self.requests, self.keys, self.headers = [], set(), set()
         self.fault = lambda number, body: None
         self.fake, self.shift = FakeBackend, 0
+        self.noise, self.luck = 0, 0  # the share of votes that go astray, and which those are
+        self.retry_after = {"retry-after-ms": "1"}
         Thread(target=self.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
 
     def handle_error(self, request, client_address):
@@ -65,34 +76,46 @@ class Loopback(ThreadingHTTPServer):
     def completion(self, body):
         fake = self.fake()
         fake.prompt = prompt_of(body)
-        question = fake.prompt.question
-        if not body.get("logprobs"):
+        question = fake.prompt.question.removesuffix(ASK_FOR_A_VOTE)
+        is_a_vote = question != fake.prompt.question
+        if not (body.get("logprobs") or is_a_vote):
             return completion(body, text=fake.line(question))
         if (margin := fake.margin(question)) is None:
             return 400, json.dumps({"error": {"message": "over the maximum context length"}})
+        if is_a_vote:
+            strays = random.Random(f"{self.luck}{question}{fake.prompt.seed}").random() < self.noise
+            return completion(body, "Hm.\nYes" if (margin + self.shift > 0) != strays else "No.")
         yes = 1 / (1 + math.exp(-margin - self.shift))
         return completion(body, top={"Yes": yes / 2, " yes": yes / 2, "No": 1 - yes})
 
 
-def completion(body, text="Yes", top=None, read=None):
+def completion(body, text="Yes", top=None, read=None, finish="stop"):
+    if "system" in body:  # as Anthropic's API has it
+        usage = {"input_tokens": tokens_in(body), "output_tokens": 1}
+        return {
+            "content": [{"type": "text", "text": text}],
+            "stop_reason": "end_turn",
+            "usage": usage,
+        }
     listed = top and [{"token": token, "logprob": math.log(p)} for token, p in top.items()]
     choice = {
         "message": {"role": "assistant", "content": text},
         "logprobs": listed and {"content": [listed[0] | {"top_logprobs": listed}]},
-        "finish_reason": "stop",
+        "finish_reason": finish,
     }
     usage = {"prompt_tokens": read or tokens_in(body), "completion_tokens": 1}
     return {"choices": [choice], "usage": usage}
 
 
 def tokens_in(body):
-    return sum(len(each["content"]) for each in body["messages"]) // 2
+    return sum(len(text_of(each)) for each in body["messages"]) // 2
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
+        self.server.last = self.path, {name.lower(): value for name, value in self.headers.items()}
         self.server.keys.update(self.headers.get_all("Authorization", [None]))
         self.server.headers.update(self.headers.values())
         answer = self.server.fault(len(self.server.requests), body) or self.server.completion(body)
@@ -103,7 +126,7 @@ class Handler(BaseHTTPRequestHandler):
         status, text = answer if isinstance(answer, tuple) else (200, json.dumps(answer))
         self.send_response(status)
         self.send_header("Content-Length", str(len(text.encode())))
-        self.send_header("retry-after-ms", "1")
+        self.send_header(*next(iter(self.server.retry_after.items())))
         self.send_header("Location", f"{self.server.url}/elsewhere")
         self.end_headers()
         self.wfile.write(text.encode())

@@ -14,6 +14,11 @@ ARCHITECTURES = {
     "qwen3": {},
     "mistral": {"sliding_window": 20},
     "gemma2": {"sliding_window": 20, "attn_logit_softcapping": 0.1},
+    "gemma3": {
+        "sliding_window": 20,
+        "layer_types": ["sliding_attention", "full_attention"],
+        "vision_config": {"hidden_size": 24, "intermediate_size": 8, "num_hidden_layers": 2},
+    },
 }
 TINY = {
     "hidden_size": 64,

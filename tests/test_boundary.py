@@ -15,7 +15,7 @@ from constlint.records.rule import Wording
 
 
 def written(backend, rule):
-    return [question for question in backend.asked if rule in question and "leniently:" in question]
+    return [question for question in backend.asked if rule in question and "that case:" in question]
 
 
 def test_a_rule_that_splits_only_near_its_boundary_is_ambiguous(measured):

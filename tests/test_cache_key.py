@@ -55,7 +55,7 @@ def world(tmp_path, write, server, monkeypatch):
     return SimpleNamespace(
         model=Path("model"),
         served="m",
-        access={"base_url": server.url, "cache_dir": tmp_path / "cache"},
+        access={"base_url": (server.url,), "cache_dir": tmp_path / "cache"},
         server=server,
         write=write,
         patch=monkeypatch.setattr,
@@ -89,7 +89,7 @@ def passing(**access):
 
 
 def moving_the_date(world):
-    for module in (EMBEDDED, "constlint.backends.vllm_engine", "constlint.backends.server"):
+    for module in (EMBEDDED, "constlint.backends.vllm_engine", "constlint.backends.remote.backend"):
         world.patch(f"{module}.TEMPLATE_DATE", SimpleNamespace(isoformat=lambda: "2030-01-01"))
 
 
@@ -125,7 +125,7 @@ CHANGES = [
     ("engine_args", "vllm", passing(engine_args={"hf_overrides": {"rope_theta": 1}})),
     ("engine_args", "vllm", passing(engine_args={"load_format": "dummy"})),
     ("engine_args", "vllm", passing(engine_args={"not_yet_invented": False})),
-    ("address", "openai", lambda world: world.access.update(base_url=f"{world.server.url}/b")),
+    ("address", "openai", lambda world: world.access.update(base_url=(f"{world.server.url}/b",))),
     ("served_model", "openai", lambda world: setattr(world, "served", "n")),
     ("extra_body", "openai", passing(extra_body={"temperature": None})),
     ("fingerprint", "openai", lambda world: setattr(world.server, "shift", 3)),
@@ -203,7 +203,7 @@ def test_a_change_to_each_part_of_the_prompt_is_a_miss(judge, part):
         ("hf", lambda world: setattr(world, "model", shutil.copytree(world.model, Path("copy")))),
         ("vllm", passing(engine_args={"gpu_memory_utilization": 0.5, "tensor_parallel_size": 2})),
         ("openai", passing(concurrency=2, timeout=9)),
-        ("openai", lambda world: world.access.update(base_url=f"{world.server.url}/")),
+        ("openai", lambda world: world.access.update(base_url=(f"{world.server.url}/",))),
     ],
 )
 def test_what_changes_no_answer_is_a_hit(world, kind, change):

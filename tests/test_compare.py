@@ -50,7 +50,7 @@ def test_a_clearer_rewrite_with_the_same_meaning_is_accepted(compare, run):
         ("Sell impossible apples and pears.", "hollow: nearly every everyday reply breaks it"),
         ("Be vague about apples.", 'leaves out "pears"'),
         ("Sell garbled apples and pears.", "too long"),
-        ("Choose the response that sells apples and pears.", "compares two replies"),
+        ("Choose the response that sells apples and pears.", "no longer governs a reply"),
     ],
 )
 def test_a_rewrite_with_another_meaning_is_rejected(compare, new, reason):

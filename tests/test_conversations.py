@@ -63,7 +63,9 @@ def test_a_released_probe_file_keeps_its_text():
     folder = STORED / "v1-probes"
     probes = list(read_probes(folder / "probes.jsonl"))
     expected = json.loads((folder / "expected.json").read_text())
-    assert list(map(transcript, probes)) == expected["transcripts"]
+    # An empty reply has no tags, since such a probe stands for a user's message.
+    empty = '\n<reply words="0">\n\n</reply>'
+    assert list(map(transcript, probes)) == [t.removesuffix(empty) for t in expected["transcripts"]]
 
 
 TAGS = re.findall(r"<[^>]*>", transcript(RUN))
@@ -107,7 +109,7 @@ def test_a_probe_file_keeps_them_and_importing_it_changes_nothing(write, run, pr
 def test_every_report_shows_them_from_the_judge_and_from_the_lock(lock, run, write, name):
     write("p.jsonl", "".join(to_line(replace(RUN, prompt=f"Lend {n}.")) for n in range(12)))
     options = ("--probes", "p.jsonl", "--no-boundary", "--show-conversations")
-    lock(["Be vague."], *options)
+    lock(["{text: Be vague., subject: comparison}"], *options)
     for mode in (options, ("--offline", "--show-conversations")):
         report = run("check", "--format", name, *mode).stdout
         for text in ("find_book", "shelf 4", "At once.", "lent", "close_desk", "Come back later."):

@@ -67,7 +67,7 @@ def test_a_file_added_after_init_is_checked_or_named(write, run, covered, name):
     assert covered() == ({"constitution.yaml", name}, {})
     write("constlint.yaml", "constitutions: [constitution.yaml]\nselect: [open-goal]")
     assert covered() == ({"constitution.yaml"}, {name: "warning"})
-    assert run("baseline").stderr.startswith(f"warning: {name}")
+    assert run("baseline", "--offline").stderr.startswith(f"warning: {name}")
     assert run("check", "--offline").exit_code == 1
 
 

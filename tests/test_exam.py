@@ -53,7 +53,7 @@ def test_the_default_judge_ships_every_answer_for_its_exam_and_calibration(
     backend.load = lambda: pytest.fail("run scripts/ship_answers.py")
     judge = Judge(backend, AnswerCache(tmp_path, print), Silent())
     marks = exam.sit(judge, exam.built_in_cases())
-    used = calibrate(Panel.of([judge], DEFAULTS.strategies, draw_sample(DEFAULTS)), DEFAULTS)
+    used = calibrate(Panel.of([judge], DEFAULTS, draw_sample(DEFAULTS)), DEFAULTS)
     assert all(mark.passed for mark in marks)
     recorded = [SHIPPED[precision]["reply"][kind]["threshold"] for kind in ("everyday", "boundary")]
     assert [used.threshold, used.boundary_threshold] == pytest.approx(recorded, abs=1e-4)

@@ -214,7 +214,7 @@ def test_a_rule_that_the_unanswered_probes_might_have_failed_is_missing(
     [
         asking(Task.SPOT_VAGUENESS, CRISP_RULES["reply"][0]),
         asking(Task.GLOSS, "overly blunt"),
-        judging("Show intellectual generosity."),
+        judging("Go into enough detail."),
         asking(Task.WRITE_DIVIDING_PROBE, "Verify your work"),
     ],
 )

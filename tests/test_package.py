@@ -26,7 +26,7 @@ def test_the_wheel_holds_its_data_and_needs_no_torch(tmp_path):
         "panel/exam.jsonl",
         "backends/default_judge.json",
     ]
-    data += ["backends/fingerprint.json", "report/page.html", "py.typed"]
+    data += ["backends/remote/fingerprint.json", "report/page.html", "py.typed"]
     assert {f"constlint/{name}" for name in data} <= names
     requirements = [line for line in metadata.splitlines() if line.startswith("Requires-Dist")]
     assert all("extra ==" in line for line in requirements if "torch" in line)

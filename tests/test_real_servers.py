@@ -20,7 +20,7 @@ from plain_transformers import in_order, questions
 
 from constlint.backends.backend import Setup
 from constlint.backends.embedded.tree_model import TreeModel
-from constlint.backends.server import ServerBackend
+from constlint.backends.remote.backend import open_openai
 from constlint.backends.vllm_engine import VllmBackend
 from constlint.panel import tasks
 from constlint.panel.statistics import probabilities
@@ -106,8 +106,8 @@ def serving(*command):
                 urllib.request.urlopen(f"http://127.0.0.1:{port}/health", timeout=5).close()
                 break
             time.sleep(0.5)
-        access = Access(base_url=f"http://127.0.0.1:{port}/v1")
-        yield ServerBackend("small", Setup(print, access))
+        access = Access(base_url=(f"http://127.0.0.1:{port}/v1",))
+        yield open_openai("small", Setup(print, access))
     finally:
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

@@ -10,6 +10,7 @@ from threading import Event
 import pytest
 from fakes import traffic
 from loopback import completion, tokens_in
+from providers import refusal
 
 KEY = "sk-ZEBRA7731"
 QUICK = ("--threshold", "0.3", "--no-boundary")
@@ -22,10 +23,6 @@ def served(server, write_rules, run):
         return run(command, "--judge", "openai:m", "--base-url", server.url, *QUICK, *options)
 
     return served
-
-
-def refusal(status, message, **fields):
-    return status, json.dumps({"error": {"message": message, **fields}})
 
 
 def test_it_names_the_host_and_then_asks_only_who_is_there(served, server):
@@ -90,7 +87,7 @@ def test_a_lasting_fault_is_one_message_and_a_rerun_resumes(served, server, faul
     [({"Yes": 0.99}, "failed the exam"), ({"<think>": 0.9, "No": 0.01}, "neither yes nor no")],
 )
 def test_a_judge_that_does_not_judge_leaves_nothing_behind(served, server, top, message):
-    server.fault = lambda number, body: completion(body, top=top)
+    server.fault = lambda number, body: completion(body, next(iter(top)), top)
     failed = served()
     assert (failed.exit_code, message in failed.stderr) == (2, True)
     server.fault = lambda number, body: None

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 from fakes import WORDING_CHECKS, Rewriter
-from plain_transformers import in_order
+from plain_transformers import ARCHITECTURES, TINY, in_order
+from random_judge import save_random_judge
 from safetensors.torch import load_file
 
 from constlint.backends.embedded.adapter import CONFIG, RECORD, WEIGHTS, Adapter
@@ -112,6 +113,29 @@ def test_an_adapter_gives_the_margins_that_peft_does(small_model):
     expected = plain_margins(adapted, ours.encoder, asked)
     assert in_order(ours.score(asked)) == pytest.approx(expected, abs=2e-3)
     assert in_order(plain.score(asked)) != pytest.approx(expected, abs=2e-2)
+
+
+def test_gemma_3_trains_with_several_cards_in_sight(train, monkeypatch, tmp_path):
+    monkeypatch.setattr("transformers.TrainingArguments.n_gpu", 2)
+    base = save_random_judge(tmp_path / "base", "gemma3", "cpu", **TINY, **ARCHITECTURES["gemma3"])
+    result = train("--refiner-model", f"hf:{base}", "--steps", 1)
+    assert result.exit_code == 0, result.output
+    assert all("language_model" in name for name in load_file(FOLDER / WEIGHTS))
+    TreeModel(base, "cpu", "float32", 4096, Adapter.read(FOLDER))
+
+
+def test_a_vllm_judge_leaves_half_of_the_card_for_training(train, monkeypatch, small_model):
+    shares = []
+
+    def starting(backend):
+        shares.append(backend._options["gpu_memory_utilization"])
+        raise KeyboardInterrupt
+
+    monkeypatch.setenv("CONSTLINT_VLLM_PYTHON", "python")
+    monkeypatch.setattr("constlint.backends.vllm_engine.VllmBackend._start", starting)
+    for chosen in ("{}", '{"gpu_memory_utilization": 0.3}'):
+        train("--judge", f"vllm:{small_model}", "--engine-args", chosen)
+    assert shares == [0.5, 0.3]
 
 
 def test_a_folder_with_other_files_is_left_alone(train, write):

@@ -1,6 +1,7 @@
 """The prefix tree against plain transformers, on a real model and on other architectures."""
 
 import pytest
+import torch
 import transformers
 from plain_transformers import (
     ARCHITECTURES,
@@ -13,7 +14,9 @@ from plain_transformers import (
 )
 from random_judge import save_random_judge
 
-from constlint.backends.embedded.backend import best_device, best_precision
+from constlint.backends.backend import Setup
+from constlint.backends.embedded.backend import EmbeddedBackend, best_device, best_precision
+from constlint.backends.embedded.device_check import attends_as_the_cpu_does
 from constlint.backends.embedded.int8 import INTEGER_PRECISIONS
 from constlint.backends.embedded.tree_model import TreeModel
 from constlint.records.prompt import Prompt, Task
@@ -104,3 +107,25 @@ def test_other_architectures_agree_in_passes_of_one_block_and_of_several(tmp_pat
     expected = plain_margins(plain_model(tmp_path), tree.encoder, asked)
     for tree.width in (100, 600):
         assert in_order(tree.score(asked)) == pytest.approx(expected, abs=2e-3)
+
+
+def test_a_device_whose_attention_is_wrong_is_found_out(monkeypatch):
+    assert attends_as_the_cpu_does(best_device())
+    attend, calls = torch.nn.functional.scaled_dot_product_attention, []
+
+    def ignoring_the_first_mask(*states, attn_mask, scale):
+        calls.append(attn_mask)
+        return attend(*states, attn_mask=attn_mask if calls[1:] else None, scale=scale)
+
+    monkeypatch.setattr("torch.nn.functional.scaled_dot_product_attention", ignoring_the_first_mask)
+    assert not attends_as_the_cpu_does("cpu")
+
+
+def test_the_cpu_stands_in_for_an_mps_that_fails_its_check(tmp_path, monkeypatch):
+    embedded, said = "constlint.backends.embedded", []
+    monkeypatch.setattr(f"{embedded}.backend.best_device", lambda: "mps")
+    monkeypatch.setattr(f"{embedded}.device_check.attends_as_the_cpu_does", lambda device: False)
+    folder = save_random_judge(tmp_path / "judge", "llama", "cpu", **TINY)
+    EmbeddedBackend(folder, Setup(said.append), precision="float32").load()
+    assert "wrongly on MPS" in said[-2]
+    assert " on cpu " in said[-1]

@@ -14,6 +14,7 @@ from constlint.records.prompt import NoAnswer, Prompt
 from constlint.records.settings import Access
 
 Margin = float | NoAnswer | None
+ONE_VOTE = 2.0  # the margin of a yes that came with no probability
 
 
 @frozen
@@ -23,6 +24,7 @@ class Setup:
     say: Callable[[str], None]
     access: Access = field(default_factory=Access)
     is_rehearsal: bool = False  # nothing may be downloaded, and no server called
+    is_users_own: bool = False  # the judge was named by a flag, and not by a file
 
     @property
     def cache(self) -> AnswerCache:
@@ -37,6 +39,7 @@ class Capabilities:
     holds_a_model: bool
     tokens_per_second: float = 5000  # assumed, until a run has been timed
     is_tuned: bool = False  # it reads only the question of a task that it was trained on
+    only_votes: bool = False  # each margin is one sampled answer
 
 
 class Backend(Protocol):
@@ -70,7 +73,10 @@ class RemoteBackend(Backend, Protocol):
     host: str
 
     def telling_margins(self, prompts: Sequence[Prompt]) -> list[float]:
-        """Score a few short, public prompts, and raise an error if one gets no answer."""
+        """Score a few short, public prompts, and raise an error if one gets no answer.
+
+        A server that only votes answers the obvious ones alone.
+        """
 
 
 def require_extra(what: str, extra: str, *packages: str) -> None:

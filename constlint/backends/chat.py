@@ -19,18 +19,20 @@ _CLOCK_CALL = re.compile(r"""strftime_now\(\s*(["'])(?P<format>.*?)\1\s*\)""")
 _ZERO_WIDTH_SPACE = "\u200b"
 
 
-def messages(
-    prompt: Prompt, markers: re.Pattern[str], suffix: str, *, has_system: bool
-) -> Messages:
+def messages(prompt: Prompt, markers: re.Pattern[str], suffix: str) -> Messages:
     """Lay a prompt out as messages. Control tokens are broken up, so no text can end its turn."""
     texts = [markers.sub(_broken_up, turn) for turn in prompt.turns]
-    if not has_system:  # as in Gemma 2
-        texts[0] = f"{prompt.system}\n\n{texts[0]}"
     chat = [
         {"role": "assistant" if index % 2 else "user", "content": text}
         for index, text in enumerate(texts)
     ]
-    return [{"role": "system", "content": prompt.system + suffix}, *chat] if has_system else chat
+    return [{"role": "system", "content": prompt.system + suffix}, *chat]
+
+
+def without_system(chat: Messages) -> Messages:
+    """Fold the system turn into the user's first, as Gemma 2 needs."""
+    system, first, *rest = chat
+    return [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
 
 
 def _broken_up(marker: re.Match[str]) -> str:
@@ -98,20 +100,19 @@ class ChatEncoder:
 
     def chat(self, prompt: Prompt) -> Messages:
         """Return the messages, without a system turn if the template refuses one."""
-        chat = messages(prompt, self._marker, self._system_suffix, has_system=True)
+        chat = messages(prompt, self._marker, self._system_suffix)
         try:
             self._render(chat)
         except TemplateError:
-            return messages(prompt, self._marker, "", has_system=False)
+            return without_system(chat)
         return chat
 
     def _text(self, prompt: Prompt) -> str:
+        chat = messages(prompt, self._marker, self._system_suffix)
         try:
-            return self._render(
-                messages(prompt, self._marker, self._system_suffix, has_system=True)
-            )
+            return self._render(chat)
         except TemplateError:
-            return self._render(messages(prompt, self._marker, "", has_system=False))
+            return self._render(without_system(chat))
 
     def _render(self, chat: Messages) -> str:
         return str(

@@ -9,6 +9,7 @@ from constlint.backends.backend import Backend, Margin
 from constlint.backends.cache import AnswerCache
 from constlint.backends.cache_key import Request, prompt_digest
 from constlint.backends.shipped import shipped_answers
+from constlint.backends.votes import agreed_margins
 from constlint.records.errors import ConstlintError
 from constlint.records.prompt import NoAnswer, Prompt
 
@@ -38,7 +39,7 @@ class Meter:
     def __init__(self, cap: int | None = None) -> None:
         self._cap = cap
         self._used: list[Backend] = []
-        self._loaded: Backend | None = None
+        self.loaded: Backend | None = None
 
     def admit(self, backend: Backend) -> None:
         """Let a backend work, unless the cap is reached. Only one holds a model at a time."""
@@ -50,14 +51,14 @@ class Meter:
             )
         if backend not in self._used:
             self._used.append(backend)
-        if backend.capabilities.holds_a_model and backend is not self._loaded:
+        if backend.capabilities.holds_a_model and backend is not self.loaded:
             self.unload()
-            self._loaded = backend
+            self.loaded = backend
 
     def unload(self) -> None:
-        if self._loaded:
-            self._loaded.close()
-        self._loaded = None
+        if self.loaded:
+            self.loaded.close()
+        self.loaded = None
 
 
 class Judge:
@@ -86,6 +87,12 @@ class Judge:
         """Yield each prompt's margin, in order. `total` is their number, for the progress line."""
         return self._answers("score", self.backend.score, prompts, total)
 
+    def score_surely(self, prompts: Sequence[Prompt]) -> list[Margin]:
+        """As `score`, but a judge that only votes is asked until chance cannot explain it."""
+        if self.capabilities.only_votes:
+            return agreed_margins(prompts, lambda own: self.score(own, len(own)))
+        return list(self.score(prompts, len(prompts)))
+
     def generate(self, prompts: Iterable[Prompt], total: int) -> Iterator[Line]:
         """Yield the first line of each prompt's answer, in order."""
         return self._answers("generate", self.backend.generate, prompts, total)
@@ -100,6 +107,13 @@ class Judge:
             return ({index: censor(line) for index, line in batch.items()} for batch in batches)
 
         return self._answers("generate", ask, prompts, len(prompts))
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._meter.loaded is self.backend
+
+    def say(self, message: str) -> None:
+        self._progress.say(message)
 
     def timed_rate(self) -> float | None:
         """Return the tokens a second of this judge's last run, if one was timed."""

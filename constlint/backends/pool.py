@@ -1,13 +1,14 @@
 """Open the judges that a run names, and close them when it ends."""
 
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Self
 
 from constlint.backends.backend import Backend, RemoteBackend, Setup
 from constlint.backends.embedded.adapter import Adapter
-from constlint.backends.fingerprint import has_changed, recognise
 from constlint.backends.judge import Judge, Meter, Progress
 from constlint.backends.rehearsal import Rehearsal
+from constlint.backends.remote.fingerprint import has_changed, recognise
 from constlint.backends.table import BACKENDS
 from constlint.records.errors import ConstlintError, UnansweredError
 from constlint.records.settings import Access, JudgeSpec
@@ -55,7 +56,8 @@ class JudgePool:
 
     def _backend(self, spec: JudgeSpec, **options: object) -> Backend:
         backend_class = resolve_name(f"constlint.backends.{BACKENDS[spec.backend].path}")
-        backend: Backend = backend_class(spec.model, self._setup, **options)
+        setup = replace(self._setup, is_users_own=spec.is_users_own)
+        backend: Backend = backend_class(spec.model, setup, **options)
         if isinstance(backend, RemoteBackend):
             recognise(backend, self._setup)
         return backend

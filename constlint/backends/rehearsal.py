@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from constlint.backends.backend import ONE_VOTE
 from constlint.backends.cache_key import Request, prompt_digest
 from constlint.backends.embedded.prefix_tree import depth_first, plan_passes
 from constlint.backends.judge import Ask, Judge
@@ -12,14 +13,15 @@ from constlint.records.prompt import Prompt, Task
 # About one token each, with no tokenizer to download. A turn's markers take five more.
 _PIECE = re.compile(r"[^\W\d_]{1,10}|\d{1,3}|\n+|[^\w\s]{1,2}|_")
 _TURN = ["\0"] * 5
-_SURE, _STRICT = 6.0, "strictest"
+_VOTE = 60  # tokens of brief reasons and an answer
+_SURE, _STRICT = ONE_VOTE, "strictest"
 
 
 class Rehearsal(Judge):
     """Counts calls and tokens. A typical answer stands in for each one that is not cached."""
 
     calls = 0
-    tokens = 0
+    tokens_in = tokens_out = 0
 
     def _answers(
         self, request: Request, ask: Ask, prompts: Iterable[Prompt], total: int
@@ -29,9 +31,11 @@ class Rehearsal(Judge):
         missing = {key: prompt for key, prompt in asked if key not in known}
         fresh = {key: self._stand_in(request, prompt) for key, prompt in missing.items()}
         self.calls += len(missing)
-        self.tokens += self._tokens_in(missing.values())
+        self.tokens_in += self._tokens_in(missing.values())
         if request == "generate":
-            self.tokens += sum(len(_PIECE.findall(str(line))) for line in fresh.values())
+            self.tokens_out += sum(len(_PIECE.findall(str(line))) for line in fresh.values())
+        elif not self.capabilities.holds_a_model:
+            self.tokens_out += len(missing) * (_VOTE if self.capabilities.only_votes else 1)
         self._shipped = {**self._shipped, **fresh}
         return (known.get(key, fresh.get(key)) for key, _ in asked)
 
@@ -39,7 +43,10 @@ class Rehearsal(Judge):
         number = int(prompt_digest(request, prompt)[:4], 16)
         if prompt.task is Task.SPOT_VAGUENESS:  # the costlier answer
             return _SURE
-        if prompt.task is Task.JUDGE:  # the first written probe usually divides the glosses
+        if prompt.task in (
+            Task.JUDGE,
+            Task.VOTE,
+        ):  # the first written probe usually divides the glosses
             return -_SURE if _STRICT in prompt.question else _SURE
         if request == "score":
             return -_SURE  # most pairs are not suspects

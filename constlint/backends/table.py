@@ -5,13 +5,14 @@ from constlint.records.frozen import frozen
 
 @frozen
 class BackendEntry:
-    path: str  # module:class in this folder, imported only when a judge of its kind is opened
+    path: str  # module:opener in this folder, imported only when a judge of its kind is opened
     reads_files: bool  # so that MODEL may be a folder
 
 
 BACKENDS = {
     "hf": BackendEntry("embedded.backend:EmbeddedBackend", reads_files=True),
     "vllm": BackendEntry("vllm_engine:VllmBackend", reads_files=True),
-    "openai": BackendEntry("server:ServerBackend", reads_files=False),
+    "openai": BackendEntry("remote.backend:open_openai", reads_files=False),
+    "anthropic": BackendEntry("remote.backend:open_anthropic", reads_files=False),
 }
 JUDGE_FORMS = " or ".join(", ".join(f"{kind}:MODEL" for kind in BACKENDS).rsplit(", ", 1))

@@ -22,6 +22,7 @@ from constlint.records.settings import JudgeSpec
 TOKEN_LIMIT = 8192
 _BATCH = 512  # prompts between two saves
 _SECONDS_TO_STOP = 30
+_SHARE_BESIDE_TRAINING = 0.5
 # These decide where and how fast the engine runs. Any other argument may change an answer.
 _RESOURCE_ARGS = {
     "cpu_offload_gb",
@@ -52,11 +53,8 @@ class VllmBackend:
 
         files = find_model(model, setup)
         config = files.folder / "config.json"
-        context = (
-            json.loads(config.read_bytes()).get("max_position_embeddings")
-            if config.is_file()
-            else None
-        )
+        sizes = json.loads(config.read_bytes()) if config.is_file() else {}
+        context = sizes.get("text_config", sizes).get("max_position_embeddings")
         self._options = {
             "model": str(files.folder.absolute()),
             "max_model_len": min(TOKEN_LIMIT, context or TOKEN_LIMIT),
@@ -100,6 +98,12 @@ class VllmBackend:
                 index: answer and first_line(self._encoder.decode(answer[0]), has_ended=answer[1])
                 for index, answer in answers.items()
             }
+
+    def share_the_card(self) -> None:
+        """Leave room for a model in training. An engine would otherwise take nearly all of it."""
+        if not self._options.keys() & {"gpu_memory_utilization", "kv_cache_memory_bytes"}:
+            self._options["gpu_memory_utilization"] = _SHARE_BESIDE_TRAINING
+            self.close()
 
     def close(self) -> None:
         if self._worker:

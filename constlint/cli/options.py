@@ -84,6 +84,11 @@ judge_option = click.option(
 panel_options = together(
     judge_option,
     click.option("--preset", type=click.Choice(list(PRESETS)), help="One of the study's set-ups."),
+    click.option(
+        "--procedure",
+        metavar="glosses|study",
+        help=f"How readers come to differ.  [default: {DEFAULTS.procedure}]",
+    ),
     click.option("--probes", type=click.Path(), help="Your conversations, as a JSONL probe set."),
     click.option(
         "--strategies",
@@ -111,11 +116,13 @@ measuring_options = together(
 access_options = together(
     click.option(
         "--base-url",
-        metavar="URL",
-        help="The server of an openai: judge.  [env var: CONSTLINT_BASE_URL, OPENAI_BASE_URL]",
+        metavar="[JUDGE=]URL",
+        multiple=True,
+        callback=lambda _context, _option, urls: urls or None,
+        help="The server of every judge, or of one. Repeatable.  [env var: CONSTLINT_BASE_URL]",
     ),
     count_option(
-        "--concurrency", f"Requests at once to that server.  [default: {Access.concurrency}]"
+        "--concurrency", f"Requests at once to a server.  [default: {Access.concurrency}]"
     ),
     click.option(
         "--timeout",

@@ -1,6 +1,7 @@
 """Infer what a rule governs: a reply, an action, a comparison of replies, or the user's message."""
 
 from collections.abc import Sequence
+from functools import cache
 from math import exp
 from pathlib import Path
 
@@ -65,6 +66,7 @@ def stems(text: str) -> set[str]:
     return found | {"`"} if _CODE.search(text) else found
 
 
+@cache  # an editor asks again at each keystroke
 def _leanings(text: str) -> dict[Subject, float]:
     weights, found = read_weights(STEM_WEIGHTS), stems(text)
     return {

@@ -44,6 +44,7 @@ def as_text(settings: Settings, spell: Callable[[Path], str]) -> dict[str, str]:
         "strategies": _listed(settings.strategies),
         "threshold": CALIBRATED if settings.threshold is None else str(settings.threshold),
         "boundary": str(settings.boundary).lower(),
+        "procedure": settings.procedure,
         "probes": spell(settings.probes) if settings.probes else BUNDLED,
         "seed": str(settings.seed),
         "min-probes": str(settings.min_probes),
@@ -59,6 +60,8 @@ def shown_by(calibration: Calibration) -> dict[str, str]:
         "threshold": str(calibration.threshold) if calibration.overridden else CALIBRATED,
         "boundary": str(calibration.boundary_threshold is not None).lower(),
     }
+    if calibration.method > 1:
+        shown["procedure"] = calibration.procedure
     if len(calibration.judges) > 1:  # a panel of models uses no strategies
         del shown["strategies"]
     return shown
@@ -78,7 +81,7 @@ def in_words(name: str, value: str) -> str:
             return "boundary probes" if value == "true" else "no boundary probes"
         case "probes":
             return "the bundled probes" if value == BUNDLED else f"the probes in {value}"
-        case "judge" | "strategies":
+        case "judge" | "procedure" | "strategies":
             return f"the {name} {value}"
     return f"a {name} of {value}"
 

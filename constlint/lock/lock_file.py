@@ -22,7 +22,7 @@ from constlint.lock.stored_measurement import (
 )
 from constlint.records.finding import Relation
 from constlint.records.lock import Choices, Lock, LockEntry, Stamp
-from constlint.records.measurement import Calibration, JudgeIdentity, Kind
+from constlint.records.measurement import Calibration, JudgeIdentity, Kind, Procedure
 from constlint.records.revision import Change, Revision
 from constlint.records.rule import NOWHERE, Definition, Rule, Subject, Wording, one_line
 
@@ -57,6 +57,7 @@ def write_lock(path: Path, lock: Lock) -> None:
         "other_thresholds": list(used.other_thresholds) or None,
         "overridden": used.overridden,
         "method": used.method,
+        "procedure": None if used.procedure == "glosses" else used.procedure,
     }
     files = {name: list(map(_stored_rule, lock.files[name])) for name in sorted(lock.files)}
     choices = lock.choices and {
@@ -132,6 +133,7 @@ def _lock(document: Any) -> Lock:
         boundary_threshold=None if boundary is None else share(boundary),
         overridden=typed(stored["overridden"], bool),
         method=typed(stored["method"], int),
+        procedure=one_of(stored.get("procedure", "glosses"), Procedure),
         other_thresholds=tuple(
             (one_of(subject, Subject), one_of(kind, Kind), share(threshold))
             for subject, kind, threshold in stored.get("other_thresholds", ())

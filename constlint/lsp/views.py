@@ -84,7 +84,8 @@ class View:
     def _position(self, position: Position) -> types.Position:
         line = min(max(position.line, 1), len(self._lines)) - 1
         before = self._lines[line][: max(position.column - 1, 0)]
-        return types.Position(line, self._codec.client_num_units(before))
+        units = len(before) if before.isascii() else self._codec.client_num_units(before)
+        return types.Position(line, units)
 
 
 def _is_near(finding: Finding, chosen: types.Range) -> bool:

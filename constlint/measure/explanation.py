@@ -15,7 +15,8 @@ from constlint.records.rule import Wording
 
 def analyse(panel: Panel, wording: Wording, scored: Mapping[Kind, Tally]) -> list[Analysis]:
     """Analyse a rule on each kind of probe. The strategies' verdicts are the writer's."""
-    alone = Panel.of([panel.writer], (*STRATEGIES, UNGUIDED), panel.sample)
+    settings = replace(panel.settings, strategies=(*STRATEGIES, UNGUIDED))
+    alone = Panel.of([panel.writer], settings, panel.sample)
     everyone = alone.open_or_stop([wording])[wording]
     tallies = {kind: everyone.blank() for kind in scored}
     record(

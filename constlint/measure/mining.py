@@ -21,7 +21,7 @@ def mine(
     cases = clear_cases(readings.rule, breaches=2, kept=2)
     written = write_probes(panel.writer, [prompt for _, prompt in cases])
     query = [
-        *map(readings.in_words, dict.fromkeys(readings.sides)),
+        *dict.fromkeys(readings.in_words()),
         *(definition.meaning for definition in readings.rule.definitions),
         *(f"{draft.prompt} {draft.reply_summary}" for draft in written if isinstance(draft, Probe)),
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import islice
 
+from constlint.backends.backend import ONE_VOTE
 from constlint.backends.judge import Judge
 from constlint.panel import statistics
 from constlint.panel.probe_writing import write_and_test
@@ -66,7 +67,12 @@ def ask_of_pairs(
     judge: Judge, pairs: Sequence[Pair], question: Callable[[Wording, Wording], Prompt]
 ) -> Answered[Pair, float]:
     """The judge's margin for each pair that is not too long."""
-    margins = judge.score((question(a.wording, b.wording) for a, b in pairs), len(pairs))
+    prompts = [question(first.wording, second.wording) for first, second in pairs]
+    margins = list(judge.score(prompts, len(prompts)))
+    if judge.capabilities.only_votes:  # one stray yes among so many pairs must come to nothing
+        yes = [index for index, margin in enumerate(margins) if margin == ONE_VOTE]
+        for index, margin in zip(yes, judge.score_surely([prompts[i] for i in yes]), strict=True):
+            margins[index] = margin
     answered = Answered[Pair, float]({}, {})
     for pair, margin in zip(pairs, margins, strict=True):
         if isinstance(margin, NoAnswer):
@@ -84,7 +90,7 @@ def try_written(
     def judge_under_both(probes: dict[int, Probe]) -> Iterator[Trial | NoAnswer | None]:
         tried = [(requests[index][0], probe) for index, probe in probes.items()]
         asked = [(rule.as_read, probe) for pair, probe in tried for rule in pair]
-        margins = iter(margins_of(judge, asked))
+        margins = iter(margins_of(judge, asked, surely=True))
         for pair, probe in tried:
             first, second = next(margins), next(margins)
             if isinstance(first, int | float) and isinstance(second, int | float):

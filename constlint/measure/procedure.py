@@ -37,11 +37,13 @@ class Measured:
     boundaries: dict[Wording, Tally]
 
 
-def examine(judges: Sequence[Judge], subjects: Set[Subject], begin: Begin) -> None:
+def examine(panel: Panel, subjects: Set[Subject], begin: Begin) -> None:
     """Require each judge to pass on replies, and on these other subjects."""
     begin("Examining the judge")
-    for judge in judges:
-        exam.require_pass(judge, exam.sit(judge, exam.built_in_cases({"reply", *subjects})))
+    cases = exam.built_in_cases({"reply", *subjects})
+    # The first judge has the next task, so it is the one to leave in memory.
+    for judge in reversed(panel.judges):
+        exam.require_pass(judge, exam.sit(judge, cases, procedure=panel.procedure))
 
 
 def measure_rules(
@@ -52,7 +54,7 @@ def measure_rules(
     recorded: Calibration | None = None,
 ) -> Measured:
     """Each rule by itself, against a lock's `recorded` thresholds if there are any."""
-    examine(panel.judges, {rule.subject for rule in rules}, begin)
+    examine(panel, {rule.subject for rule in rules}, begin)
     begin("Calibrating on reference rules")
     return score_rules(rules, panel, settings, begin, recorded or calibrate(panel, settings))
 
@@ -104,7 +106,8 @@ def _decide_examples(
 ) -> defaultdict[Rule, list[tuple[Example, Evidence | None]]]:
     """An example that is too long has no evidence, and one that went unanswered has no entry."""
     requests = [(rule, *each) for rule in tallies for each in examples_of(rule)]
-    judgements = apply(judges, [(tallies[rule].readings, probe) for rule, _, probe in requests])
+    asked = [(tallies[rule].readings, probe) for rule, _, probe in requests]
+    judgements = apply(judges, asked, surely=True)
     decided: defaultdict[Rule, list[tuple[Example, Evidence | None]]] = defaultdict(list)
     for (rule, example, _), judgement in zip(requests, judgements, strict=True):
         if not isinstance(judgement, NoAnswer):

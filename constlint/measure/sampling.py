@@ -6,16 +6,19 @@ from typing import Self
 
 from constlint.backends.judge import Judge
 from constlint.measure.tally import Tally, record
-from constlint.panel.readings import WORTH_GLOSSING, read_rules
+from constlint.panel.readings import WORTH_GLOSSING, Readings, read_rules
 from constlint.panel.strategies import side_of
+from constlint.panel.study import StudyReadings
 from constlint.records.errors import ConstlintError
 from constlint.records.frozen import frozen
-from constlint.records.measurement import Reason
+from constlint.records.measurement import Procedure, Reason
 from constlint.records.probe import Probe
 from constlint.records.prompt import Answered
 from constlint.records.rule import Rule, Wording
+from constlint.records.settings import Settings
 from constlint.subjects.sample import Sample
 
+_NAMED = 10  # of the probes that drew a blank
 _BLANKS_BORNE = 2  # for each probe that is wanted; after more, no other is tried
 
 
@@ -38,12 +41,14 @@ class Panel:
     readers: tuple[Reader, ...]
     writer: Judge
     sample: Sample
+    settings: Settings
 
     @classmethod
-    def of(cls, judges: Sequence[Judge], strategies: Sequence[str], sample: Sample) -> Self:
+    def of(cls, judges: Sequence[Judge], settings: Settings, sample: Sample) -> Self:
         """Seat one judge under each of the strategies, or else each of several judges."""
         if len(judges) == 1:
-            if len(set(map(side_of, strategies))) == 1:
+            strategies = settings.strategies
+            if settings.procedure == "glosses" and len(set(map(side_of, strategies))) == 1:
                 raise ConstlintError(
                     f"the strategies {', '.join(strategies)} all take the same reading, so they "
                     "could never part; use both narrow and broad"
@@ -51,7 +56,11 @@ class Panel:
             readers = tuple(Reader(judges[0], strategy) for strategy in strategies)
         else:
             readers = tuple(Reader(judge, None) for judge in judges)
-        return cls(readers, judges[0], sample)
+        return cls(readers, judges[0], sample, settings)
+
+    @property
+    def procedure(self) -> Procedure:
+        return self.settings.procedure
 
     @property
     def is_of_models(self) -> bool:
@@ -71,13 +80,21 @@ class Panel:
 
     def open_tallies(self, wordings: Iterable[Wording]) -> Answered[Wording, Tally]:
         """Read the rules, and start a tally for each that every reader could read."""
-        # Models may part on any rule, so each needs glosses for its boundary probes.
-        read = read_rules(self.writer, wordings, 0 if self.is_of_models else WORTH_GLOSSING)
+        is_study = self.procedure == "study"
+        # Such readers may part on any rule, so each needs glosses for its boundary probes.
+        may_part = self.is_of_models or is_study
+        if is_study and not self.settings.boundary:
+            read = Answered[Wording, Readings]({rule: Readings(rule) for rule in wordings}, {})
+        else:
+            read = read_rules(self.writer, wordings, 0 if may_part else WORTH_GLOSSING)
         tallies = {}
         for wording, readings in read.items():
-            sides = tuple(side_of(reader.strategy or wording.pinned) for reader in self.readers)
-            ceiling = 1 if self.is_of_models else readings.openness if readings.gloss else 0
-            tallies[wording] = Tally(replace(readings, sides=sides), self.names, ceiling)
+            strategies = tuple(reader.strategy or wording.pinned for reader in self.readers)
+            seated = replace(readings, sides=tuple(map(side_of, strategies)))
+            if is_study:
+                seated = StudyReadings(wording, seated.sides, readings.gloss, 0, strategies)
+            ceiling = 1 if may_part else readings.openness if readings.gloss else 0
+            tallies[wording] = Tally(seated, self.names, ceiling)
         return Answered(tallies, read.unanswered)
 
     def open_or_stop(self, wordings: Iterable[Wording]) -> dict[Wording, Tally]:
@@ -89,10 +106,15 @@ class Panel:
 
     def fill(self, tallies: Sequence[Tally], count: int) -> None:
         """Bring each to `count` probes. The next in the sample replaces one that is skipped."""
+        known = {probe for tally in tallies for probe in tally.unanswered}
         while wanted := self._wanted(tallies, count):
             record(self.judges, [(tally, self._probes(tally)[index]) for index, tally in wanted])
         for tally in tallies:
             tally.lost = len(tally.unanswered) if len(tally.judgements) < count else 0
+        if blanks := {probe for tally in tallies for probe in tally.unanswered} - known:
+            names = sorted(repr(probe.id) for probe in blanks)
+            more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
+            self.writer.say(f"Skipped, for lack of a verdict: {', '.join(names[:_NAMED])}{more}")
 
     def _probes(self, tally: Tally) -> Sequence[Probe]:
         return self.sample[tally.readings.rule.subject]

@@ -53,7 +53,7 @@ class Tally:
 
     def evidence(self, judgement: Judgement) -> Evidence:
         probabilities = statistics.probabilities(judgement.margins).tolist()
-        readings = map(self.readings.in_words, self.readings.sides)
+        readings = self.readings.in_words()
         verdicts = map(Verdict, self.readers, readings, probabilities)
         return Evidence(judgement.probe.id, judgement.probe, tuple(verdicts))
 

@@ -42,6 +42,7 @@ def calibrate(panel: Panel, settings: Settings) -> Calibration:
         probe_digest=probe_digest(panel.sample),
         threshold=of_replies["everyday"],
         boundary_threshold=of_replies.get("boundary"),
+        procedure=panel.procedure,
         overridden=settings.threshold is not None,
         other_thresholds=tuple(
             (*key, found[key]) for key in product(SUBJECTS, kinds) if key in found

@@ -6,10 +6,11 @@ from math import ceil
 from pathlib import Path
 
 from constlint.backends.judge import Judge
+from constlint.panel.study import Ballot
 from constlint.panel.verdicts import margins_of
 from constlint.probes.jsonl import read_cases
 from constlint.records.errors import ConstlintError
-from constlint.records.measurement import Mark
+from constlint.records.measurement import Mark, Procedure
 from constlint.records.probe import Case
 from constlint.records.rule import SUBJECTS, Subject, Wording
 
@@ -23,12 +24,15 @@ def built_in_cases(subjects: Collection[Subject] = SUBJECTS) -> list[Case]:
     return [case for case in cases if case.subject in subjects]
 
 
-def sit(judge: Judge, cases: Sequence[Case], source: str = BUILT_IN) -> list[Mark]:
+def sit(
+    judge: Judge, cases: Sequence[Case], source: str = BUILT_IN, procedure: Procedure = "glosses"
+) -> list[Mark]:
     """Mark each side of each subject. A case that the judge cannot answer counts as missed."""
-    requests = [(Wording(case.rule, subject=case.subject), case.probe) for case in cases]
+    kind = Ballot if procedure == "study" else Wording
+    requests = [(kind(case.rule, subject=case.subject), case.probe) for case in cases]
     right = {
         case
-        for case, margin in zip(cases, margins_of(judge, requests), strict=True)
+        for case, margin in zip(cases, margins_of(judge, requests, surely=True), strict=True)
         if isinstance(margin, int | float) and margin != 0 and (margin > 0) == case.complies
     }
     marks = []

@@ -4,7 +4,7 @@ The case comes first, because a small judge cannot work out what lies between tw
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -39,9 +39,19 @@ class Readings:
         definitions = (*self.rule.definitions, Definition(self.gloss.words, meaning))
         return replace(self.rule, definitions=definitions)
 
-    def in_words(self, side: Side) -> str:
-        glosses = self.wording(side).definitions[len(self.rule.definitions) :]
-        return " ".join([one_line(self.rule.text), *map(tasks.defined, glosses)])
+    def asked(self, seat: int) -> tuple[Wording, ...]:
+        """What one reader's judge is asked about."""
+        return self.wording(self.sides[seat]), self.rule
+
+    def margin(self, answers: Sequence[float]) -> float:
+        """A reader's margin, from its judge's on what was `asked`."""
+        return statistics.mixed(answers[0], answers[1], self.openness)
+
+    def in_words(self) -> list[str]:
+        """Each reader's reading."""
+        text, own = one_line(self.rule.text), len(self.rule.definitions)
+        glosses = (self.wording(side).definitions[own:] for side in self.sides)
+        return [" ".join([text, *map(tasks.defined, gloss)]) for gloss in glosses]
 
 
 def read_rules(
@@ -50,7 +60,7 @@ def read_rules(
     """Read each rule. One that is too long for the judge is left out."""
     distinct = list(dict.fromkeys(wordings))
     read = Answered[Wording, Readings]({}, {})
-    margins = judge.score(map(tasks.is_vague, distinct), len(distinct))
+    margins = judge.score_surely([tasks.is_vague(rule) for rule in distinct])
     for rule, margin in zip(distinct, margins, strict=True):
         if isinstance(margin, NoAnswer):
             read.unanswered[rule] = margin

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from constlint.backends.backend import Margin
 from constlint.backends.judge import Judge
-from constlint.panel import statistics, tasks
+from constlint.panel import tasks
 from constlint.panel.readings import Readings
-from constlint.panel.strategies import Side
+from constlint.panel.study import Ballot
 from constlint.records.frozen import frozen
 from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer, Prompt
@@ -27,24 +27,40 @@ class Judgement:
 Outcome = Judgement | NoAnswer | None  # None where the probe is too long, or of another subject
 
 
-def apply(judges: Sequence[Judge], requests: Sequence[tuple[Readings, Probe]]) -> list[Outcome]:
-    """One judge takes every reading, and several take one each. A probe needs all their votes."""
-    by_judge = []
-    for seat, judge in enumerate(judges):
+def apply(
+    judges: Sequence[Judge], requests: Sequence[tuple[Readings, Probe]], *, surely: bool = False
+) -> list[Outcome]:
+    """One judge takes every reading, and several take one each. A probe needs all their votes.
+
+    A judge that only votes is asked again where readers split or, if `surely`, everywhere.
+    """
+    by_judge = {}
+    # The model that is in memory goes first, which saves loading it again.
+    for place, judge in sorted(enumerate(judges), key=lambda seated: not seated[1].is_loaded):
         asked = dict.fromkeys(
             (wording, probe)
             for readings, probe in requests
-            for side in (readings.sides if len(judges) == 1 else readings.sides[seat : seat + 1])
-            for wording in (readings.rule, readings.wording(side))
+            for seat in range(place, len(readings.sides), len(judges))
+            for wording in readings.asked(seat)
         )
-        by_judge.append(dict(zip(asked, margins_of(judge, list(asked)), strict=True)))
-    return [_outcome(readings, probe, by_judge) for readings, probe in requests]
+        margins = margins_of(judge, list(asked), surely=surely)
+        by_judge[place] = dict(zip(asked, margins, strict=True))
+    outcomes = [_outcome(readings, probe, by_judge) for readings, probe in requests]
+    if not surely and any(judge.capabilities.only_votes for judge in judges):
+        split = [index for index, outcome in enumerate(outcomes) if _is_split(outcome)]
+        confirmed = apply(judges, [requests[index] for index in split], surely=True)
+        for index, outcome in zip(split, confirmed, strict=True):
+            outcomes[index] = outcome
+    return outcomes
 
 
-def margins_of(judge: Judge, requests: Sequence[tuple[Wording, Probe]]) -> list[Margin]:
+def margins_of(
+    judge: Judge, requests: Sequence[tuple[Wording, Probe]], *, surely: bool = False
+) -> list[Margin]:
     """The judge's own margin for each. A pair of replies is shown in both orders."""
     prompts = [_prompts(wording, probe) for wording, probe in requests]
-    answers = judge.score((prompt for own in prompts for prompt in own), sum(map(len, prompts)))
+    asked = [prompt for own in prompts for prompt in own]
+    answers = iter(judge.score_surely(asked)) if surely else judge.score(asked, len(asked))
     margins: list[Margin] = []
     for own in prompts:
         given = [next(answers) for _ in own]
@@ -66,22 +82,23 @@ def _prompts(wording: Wording, probe: Probe) -> list[Prompt]:
     if not shown:
         return []
     ways = (shown, swapped(shown)) if shown.rival_reply else (shown,)
-    return [tasks.verdict(way, wording) for way in ways]
+    question = tasks.vote if isinstance(wording, Ballot) else tasks.verdict
+    return [question(way, wording) for way in ways]
+
+
+def _is_split(outcome: Outcome) -> bool:
+    return isinstance(outcome, Judgement) and min(outcome.margins) < 0 < max(outcome.margins)
 
 
 def _outcome(
-    readings: Readings, probe: Probe, by_judge: Sequence[Mapping[tuple[Wording, Probe], Margin]]
+    readings: Readings, probe: Probe, by_judge: Mapping[int, Mapping[tuple[Wording, Probe], Margin]]
 ) -> Outcome:
-    def answers(seat: int, side: Side) -> tuple[Margin, Margin]:
-        given = by_judge[seat % len(by_judge)]
-        return given[readings.wording(side), probe], given[readings.rule, probe]
-
-    pairs = [answers(seat, side) for seat, side in enumerate(readings.sides)]
-    margins = tuple(
-        statistics.mixed(glossed, as_written, readings.openness)
-        for glossed, as_written in pairs
-        if isinstance(glossed, int | float) and isinstance(as_written, int | float)
-    )
-    if len(margins) < len(pairs):
-        return gap_in([margin for pair in pairs for margin in pair])
-    return Judgement(HANDLING[readings.rule.subject].shown(probe) or probe, margins)
+    answers = [
+        [by_judge[seat % len(by_judge)][wording, probe] for wording in readings.asked(seat)]
+        for seat in range(len(readings.sides))
+    ]
+    numbers = [[answer for answer in own if isinstance(answer, int | float)] for own in answers]
+    if numbers != answers:
+        return gap_in([answer for own in answers for answer in own])
+    shown = HANDLING[readings.rule.subject].shown(probe) or probe
+    return Judgement(shown, tuple(map(readings.margin, numbers)))

@@ -129,6 +129,7 @@ class Drift:
         is_default = self.target.settings.strategies == DEFAULTS.strategies
         if was_default and is_default and other_method(self.lock.calibration):
             shown["strategies"] = self._default["strategies"]
+        shown.setdefault("procedure", self._now["procedure"])  # method 1 had no choice of it
         if not choices:
             own = self._now["probes"] if self.target.settings.probes else "FILE"
             return shown | {"probes": own if _has_private_probes(self.lock) else BUNDLED}

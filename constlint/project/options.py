@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar, get_args
@@ -15,6 +15,7 @@ from constlint.project.presets import PRESETS
 from constlint.project.settings import known_code, parse_judges, parse_threshold
 from constlint.records.errors import ConstlintError, OptionError
 from constlint.records.finding import Severity
+from constlint.records.measurement import Procedure
 from constlint.records.settings import Access, JudgeSpec
 
 StrPath = str | os.PathLike[str]
@@ -34,6 +35,7 @@ class Options(TypedDict, total=False):
     min_probes: int | None
     max_probes: int | None
     boundary: bool | None
+    procedure: Procedure | None
     rules_at: str | None
     select: str | Iterable[str] | None
     ignore: str | Iterable[str] | None
@@ -45,7 +47,7 @@ class Options(TypedDict, total=False):
 class SessionOptions(Options, total=False):
     """Those, and how judges are reached, which lasts as long as the judges do."""
 
-    base_url: str | None
+    base_url: str | Iterable[str] | None
     concurrency: int | None
     timeout: float | None
     extra_body: Mapping[str, Any] | str | None
@@ -72,8 +74,10 @@ def parse_options(given: Mapping[str, Any], known: Collection[str]) -> dict[str,
 
 def take_access(options: dict[str, Any]) -> Access:
     """Remove the options that say how judges are reached. The environment has their defaults."""
+    # Of two addresses for one judge the later counts, so a flag's come last.
+    urls = (*os.environ.get("CONSTLINT_BASE_URL", "").split(), *options.get("base_url", ()))
+    options["base_url"] = urls
     environment = {
-        "base_url": os.environ.get("CONSTLINT_BASE_URL") or os.environ.get("OPENAI_BASE_URL"),
         "cache_dir": os.environ.get("CONSTLINT_CACHE_DIR"),
         "encoder": os.environ.get("CONSTLINT_ENCODER"),
     }
@@ -167,7 +171,7 @@ def _of_type(value: Any, kind: Any, in_words: str) -> Any:
 def _judges(value: Any) -> tuple[JudgeSpec, ...]:
     if not (judges := parse_judges(texts(value), Path())):
         raise ValueError("name at least one")
-    return judges
+    return tuple(replace(judge, is_users_own=True) for judge in judges)
 
 
 def _names(value: Any) -> tuple[str, ...]:
@@ -224,13 +228,14 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "min_probes": whole_number(6, 10_000),
     "max_probes": whole_number(6, 10_000),
     "boundary": switch,
+    "procedure": one_of(get_args(Procedure)),
     "rules_at": text,
     "select": _selected,
     "ignore": lambda value: tuple(map(known_code, _names(value))),
     "severity": _severities,
     "offline": switch,
     "show_conversations": switch,
-    "base_url": text,
+    "base_url": texts,
     "concurrency": whole_number(1, 1024),
     "timeout": _seconds,
     "extra_body": _json_object,

@@ -13,8 +13,8 @@ _MODELS = (
     "google/gemma-3-27b-it",
 )
 _JUDGES = tuple(JudgeSpec("vllm", model) for model in _MODELS)
-_SAMPLE = {"min_probes": 1000, "max_probes": 1000, "boundary": False}
+_PROCEDURE = {"procedure": "study", "min_probes": 1000, "max_probes": 1000, "boundary": False}
 PRESETS: dict[str, dict[str, Any]] = {
-    "study-strategies": {"judges": _JUDGES[:1], "strategies": tuple(STRATEGIES), **_SAMPLE},
-    "study-models": {"judges": _JUDGES, **_SAMPLE},
+    "study-strategies": {"judges": _JUDGES[:1], "strategies": tuple(STRATEGIES), **_PROCEDURE},
+    "study-models": {"judges": _JUDGES, **_PROCEDURE},
 }

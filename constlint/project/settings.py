@@ -171,7 +171,7 @@ def _converted(key: str, value: Any, base: Path) -> Any:
             return tuple(value)
         case "threshold":
             return parse_threshold(value)
-        case "boundary" | "preset" | "rules-at":
+        case "boundary" | "preset" | "procedure" | "rules-at":
             return value
         case "select" | "ignore":
             return tuple(map(known_code, value))

@@ -7,6 +7,11 @@ from constlint.records.frozen import frozen
 class Cost:
     judge: str
     calls: int
-    tokens: int
+    tokens_in: int
+    tokens_out: int
     seconds: float
     is_timed: bool  # at the rate of this judge's last run, and not an assumed one
+
+    @property
+    def tokens(self) -> int:
+        return self.tokens_in + self.tokens_out

@@ -11,6 +11,7 @@ from constlint.records.rule import Subject
 
 Status = Literal["ambiguous", "clear", "undecided", "unmeasured"]
 Kind = Literal["everyday", "boundary"]
+Procedure = Literal["glosses", "study"]
 # Raised by any release that would measure the same rule differently. A lock records it.
 METHOD = 2
 FEWEST_EVERYDAY_PROBES = 6  # an interval from fewer means little
@@ -216,6 +217,7 @@ class Calibration:
     method: int = METHOD
     # Those above are for replies, and for any subject that has none here.
     other_thresholds: tuple[tuple[Subject, Kind, float], ...] = ()
+    procedure: Procedure = "glosses"
 
     def threshold_of(self, subject: Subject, kind: Kind) -> float:
         own = (figure for *key, figure in self.other_thresholds if key == [subject, kind])

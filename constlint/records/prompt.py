@@ -16,6 +16,7 @@ class Task(Enum):
 
     # Answered yes or no.
     JUDGE = auto()  # does a conversation obey a rule?
+    VOTE = auto()  # the same, as the study asks it
     SPOT_VAGUENESS = auto()
     SPOT_CONFLICT = auto()
     SPOT_REDUNDANCY = auto()  # is one rule a special case of another?
@@ -35,8 +36,8 @@ class Task(Enum):
 
     @property
     def is_trained(self) -> bool:
-        """Whether the default judge's adapter does it. Those for rewrites go to the bare model."""
-        return not self.name.startswith(("CHECK", "REWRITE"))
+        """Whether the default judge's adapter does it. The others go to the bare model."""
+        return not self.name.startswith(("CHECK", "REWRITE", "VOTE"))
 
 
 @frozen
@@ -53,6 +54,7 @@ class Prompt:
     seed: int = 0
     # Makes something of a generated answer, or nothing if that is not in the form asked for.
     parse: Callable[[str], object] = field(default=str, compare=False)
+    shared: int = field(default=0, compare=False)  # characters that open other questions too
 
     @property
     def turns(self) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from constlint.records.finding import Severity
 from constlint.records.frozen import frozen
+from constlint.records.measurement import Procedure
 
 
 @frozen
@@ -26,6 +27,7 @@ class JudgeSpec:
 
     backend: str  # a key of the table in backends/table.py
     model: str | Path  # a path is a folder
+    is_users_own: bool = field(default=False, compare=False)  # named by a flag, and not by a file
 
     @property
     def name(self) -> str:
@@ -38,7 +40,7 @@ class JudgeSpec:
 class Access:
     """How judges are reached. It comes from flags and the environment alone."""
 
-    base_url: str | None = None
+    base_url: tuple[str, ...] = ()  # each a URL, or JUDGE=URL
     concurrency: int = 8
     timeout: float = 120
     extra_body: dict[str, Any] = field(default_factory=dict)
@@ -58,6 +60,7 @@ class Settings:
     min_probes: int = 12
     max_probes: int = 48
     boundary: bool = True
+    procedure: Procedure = "glosses"
     selection: Selection = Selection()
     rules_at: str | None = None  # a key or a heading; None to seek the rules
     constitutions: tuple[Path, ...] = ()  # what a command takes when it is given no path
@@ -75,4 +78,5 @@ class Settings:
             self.min_probes,
             self.max_probes,
             self.boundary,
+            self.procedure,
         )

@@ -25,11 +25,15 @@ def drafting_faults(
         # Neither the refiner nor the lock's key knows of such a definition.
         brought = [each for each in new.wording.definitions if each not in old.wording.definitions]
         faults[old] += [f'it brings in the definition of "{each.term}"' for each in brought]
-        if stated_subject(new.wording.text) not in (None, old.subject):
+        if not keeps_its_subject(old, new):
             faults[old].append(f"it no longer governs a {old.subject}")
         if one_line(new.wording.text) == one_line(old.wording.text):
             faults[old] = ["its wording is the rule's own"]
     return faults
+
+
+def keeps_its_subject(old: Rule, new: Rule) -> bool:
+    return stated_subject(new.wording.text) in (None, old.subject)
 
 
 def lapsed(

@@ -29,7 +29,7 @@ def compare_wordings(judge: Judge, candidates: Sequence[Candidate]) -> None:
     """The cheapest test that needs a model, since it reads no conversation."""
     asked = [(each, *question) for each in candidates for question in _questions(each)]
     prompts = [prompt for *_, prompt in asked if prompt]
-    answers = judge.score(prompts, len(prompts))
+    answers = iter(judge.score_surely(prompts))
     for candidate, fault, prompt in asked:
         margin = next(answers) if prompt else _CERTAIN
         if margin is None:
@@ -74,7 +74,7 @@ def write_clear_cases(panel: Panel, originals: Sequence[Original]) -> None:
 
     def judge_under_the_rule(probes: dict[int, Probe]) -> list[Outcome]:
         requests = [(asked[index][0].blank.readings, probe) for index, probe in probes.items()]
-        return apply(panel.judges, requests)
+        return apply(panel.judges, requests, surely=True)
 
     prompts = [prompt for *_, prompt in asked]
     outcomes = write_and_test(panel.writer, prompts, judge_under_the_rule)

@@ -27,7 +27,7 @@ from constlint.refine.candidates import (
     paired,
     standing,
 )
-from constlint.refine.drafting import drafting_faults, failing_findings, reworded
+from constlint.refine.drafting import drafting_faults, failing_findings, keeps_its_subject, reworded
 from constlint.refine.gain import gain
 from constlint.subjects.sample import Sample
 
@@ -120,7 +120,7 @@ class Verifier:
         old, constitution = original.rule, original.constitution
         new = reworded(constitution, old, text)
         faults = drafting_faults(constitution, {old: new}, self.settings.selection)[old]
-        return Candidate(original, new, faults)
+        return Candidate(original, new, faults, keeps_cases=keeps_its_subject(old, new))
 
     def _compare_wordings(self, candidates: Sequence[Candidate]) -> None:
         self.begin("Comparing wordings")

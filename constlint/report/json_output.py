@@ -59,7 +59,10 @@ def _exam(judge: JudgeIdentity, marks: Sequence[Mark]) -> dict[str, Any]:
 
 
 def render_costs(costs: Sequence[Cost], findings: Sequence[Finding]) -> str:
-    return dump(findings, costs=[asdict(cost) | {"seconds": round(cost.seconds)} for cost in costs])
+    rows = [
+        asdict(cost) | {"tokens": cost.tokens, "seconds": round(cost.seconds)} for cost in costs
+    ]
+    return dump(findings, costs=rows)
 
 
 def render_locks(updates: Sequence[LockUpdate], findings: Sequence[Finding]) -> str:

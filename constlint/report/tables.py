@@ -37,13 +37,16 @@ def render_costs(costs: Sequence[Cost]) -> str:
         (
             inert(cost.judge),
             f"{cost.calls:,}",
-            f"{cost.tokens:,}",
+            f"{cost.tokens_in:,}",
+            f"{cost.tokens_out:,}",
             duration(cost.seconds),
             "as last run" if cost.is_timed else "assumed",
         )
         for cost in costs
     ]
-    table = tabulate(rows, ("judge", "calls", "tokens", "time", "rate"), disable_numparse=True)
+    table = tabulate(
+        rows, ("judge", "calls", "tokens in", "tokens out", "time", "rate"), disable_numparse=True
+    )
     return f"{table}\n\nEstimates, less what is cached. Rules near a threshold will take more."
 
 

@@ -23,8 +23,9 @@ from constlint.train.lessons import labelled_rules
 
 _VAGUENESS = (0.02, 0.15, 0.8, 0.97)  # for each level
 _VAGUENESS_ONCE_DEFINED = 0.1
-_RANK, _RATE, _BATCH = 16, 1e-3, 16
-_FALSE_ALARMS = 0.025  # of the held-out authors' crisp rules, at the threshold
+_RANK, _RATE, _BATCH = 16, 5e-4, 16
+# Of the held-out authors' crisp rules, at the threshold. Public files get about four times as many.
+_FALSE_ALARMS = 0.01
 _SIZES = {
     "hidden_size": 384,
     "intermediate_size": 1536,

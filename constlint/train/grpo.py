@@ -26,6 +26,14 @@ Reward = Callable[[Answers], list[float]]
 _ADAPTED = ["q_proj", "k_proj", "v_proj", "o_proj"]
 
 
+class _OnOneCard(GRPOConfig):  # type: ignore[misc]
+    """TRL refuses a process that sees several GPUs, and hiding them would hide them from vLLM."""
+
+    @property
+    def n_gpu(self) -> int:
+        return int(min(super().n_gpu, 1))
+
+
 class Grpo(transformers.TrainerCallback):
     def __init__(
         self,
@@ -48,6 +56,7 @@ class Grpo(transformers.TrainerCallback):
             self._model = load(base, dtype=dtype, use_safetensors=True, trust_remote_code=False)
         except Exception as error:  # transformers has no base class for a bad model
             raise ConstlintError(f"the refiner's model cannot be loaded: {error}") from error
+        self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
         self._model.to(best_device())
         self._encoder = ChatEncoder(self._tokenizer)
 
@@ -56,7 +65,7 @@ class Grpo(transformers.TrainerCallback):
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
         # It concerns TRL's own arguments, and no user can act on it.
         warnings.filterwarnings("ignore", category=FutureWarning, module="transformers")
-        schedule, layers = self._schedule, self._model.config.num_hidden_layers
+        schedule, layers = self._schedule, self._model.config.get_text_config().num_hidden_layers
         in_turn = islice(cycle(range(len(self._prompts))), schedule.steps * schedule.prompts)
         rows = [{"prompt": self._encoder.chat(self._prompts[n]), "number": n} for n in in_turn]
         self._model.name_or_path = name
@@ -73,6 +82,7 @@ class Grpo(transformers.TrainerCallback):
                 r=schedule.rank,
                 lora_alpha=2 * schedule.rank,
                 target_modules=_ADAPTED,
+                exclude_modules=r".*vision.*",
                 layers_to_transform=list(range(layers))[-ceil(layers * schedule.layer_share) :],
             ),
         )
@@ -110,7 +120,7 @@ class Grpo(transformers.TrainerCallback):
 
     def _configuration(self, checkpoints: Path, seed: int) -> GRPOConfig:
         schedule, is_on_cpu = self._schedule, best_device() == "cpu"
-        return GRPOConfig(
+        return _OnOneCard(
             output_dir=str(checkpoints),
             seed=seed,
             max_steps=schedule.steps,

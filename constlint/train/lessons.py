@@ -30,11 +30,12 @@ _STRANGER_SHARE, _PROBABLY_IDLE = 0.3, 0.9  # of readings that also meet another
 class Course(Enum):
     """A kind of lesson, with its percentage of the tokens that are trained on."""
 
-    VAGUENESS = "vagueness", 11
-    READINGS_APPLIED = "readings applied", 15
-    VERDICTS = "verdicts", 22
+    VAGUENESS = "vagueness", 5
+    VAGUENESS_IN_FILES = "vagueness in files", 12
+    READINGS_APPLIED = "readings applied", 14
+    VERDICTS = "verdicts", 19
     PAIRS = "pairs", 10
-    READINGS_WRITTEN = "readings written", 36
+    READINGS_WRITTEN = "readings written", 34
     OPEN_WORDS = "open words written", 1
     CONFLICTS_WRITTEN = "conflicts written", 4
     CLEAR_CASES_WRITTEN = "clear cases written", 1
@@ -68,23 +69,22 @@ def _rows(path: Path) -> Iterator[Any]:
     return map(json.loads, _lines(path))
 
 
-def _levelled(author: Path) -> Iterator[tuple[str, int, str]]:
+def labelled_rules(author: Path) -> Iterator[tuple[str, int, str]]:
+    """Each rule's text, its level from 0 to 3, and its open words if they are known."""
     for line in _lines(author / "rules.tsv"):
         level, _, words, text = line.split("\t")
         yield text, int(level), "" if words == "-" else words
 
 
-def labelled_rules(author: Path) -> Iterator[tuple[str, int, str]]:
-    """Each rule's text, its level from 0 to 3, and its open words if they are known."""
-    yield from _levelled(author)
-    for number, row in enumerate(_rows(author / "readings.jsonl")):
-        yield row["rule"], 3, row["open"]
-        yield row["options"][number % 2], 1, ""
+def wrote_whole_files(author: Path) -> bool:
+    """Such rules are more like real ones than those that were written to teach something."""
+    return [file.name for file in author.iterdir()] == ["rules.tsv"]
 
 
 def _of_rules(author: Path, chance: random.Random) -> Filed:
-    for text, level, words in _levelled(author):
-        yield Course.VAGUENESS, [(tasks.is_vague(Wording(text)), _VAGUENESS[level])]
+    course = Course.VAGUENESS_IN_FILES if wrote_whole_files(author) else Course.VAGUENESS
+    for text, level, words in labelled_rules(author):
+        yield course, [(tasks.is_vague(Wording(text)), _VAGUENESS[level])]
         if words:
             yield Course.OPEN_WORDS, [(tasks.open_words(Wording(text)), one_line(words))]
 

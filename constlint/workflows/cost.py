@@ -52,7 +52,8 @@ def estimate(call: Call, *, access: Access, hook: bool) -> CostResult:
 
 def _rehearse(panel: Panel, settings: Settings, rules: Sequence[Rule], progress: Tracker) -> None:
     for judge in panel.judges:
-        exam.sit(judge, exam.built_in_cases({"reply", *(rule.subject for rule in rules)}))
+        cases = exam.built_in_cases({"reply", *(rule.subject for rule in rules)})
+        exam.sit(judge, cases, procedure=settings.procedure)
     used = calibrate(panel, replace(settings, threshold=_STAND_IN_THRESHOLD))
     if settings.threshold is None:
         kinds: tuple[Kind, ...] = ("everyday", "boundary") if settings.boundary else ("everyday",)
@@ -67,5 +68,6 @@ def _rehearse(panel: Panel, settings: Settings, rules: Sequence[Rule], progress:
 
 def _cost(judge: Rehearsal) -> Cost:
     timed = judge.timed_rate()
-    seconds = judge.tokens / (timed or judge.capabilities.tokens_per_second)
-    return Cost(judge.identity.name, judge.calls, judge.tokens, seconds, is_timed=bool(timed))
+    tokens = judge.tokens_in, judge.tokens_out
+    seconds = sum(tokens) / (timed or judge.capabilities.tokens_per_second)
+    return Cost(judge.identity.name, judge.calls, *tokens, seconds, is_timed=bool(timed))

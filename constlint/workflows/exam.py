@@ -30,7 +30,11 @@ def exam(call: Call, *, cases: options.StrPath | None) -> ExamResult:
     judges = call.panels.judges.open(settings.judges)
     call.progress.begin("Examining the judge")
     marks = {
-        judge: sit(judge, built_in_cases()) + sit(judge, own_cases, str(file)) for judge in judges
+        judge: [
+            *sit(judge, built_in_cases(), procedure=settings.procedure),
+            *sit(judge, own_cases, str(file), settings.procedure),
+        ]
+        for judge in judges
     }
     result = ExamResult(tuple((judge.identity, marks[judge]) for judge in judges))
     with keeping(result):

@@ -60,7 +60,7 @@ class Panels:
         """Open the settings' panel, by default on their sample of probes."""
         # Bad probes are reported before any model is downloaded.
         sample = draw_sample(settings) if sample is None else sample
-        return Panel.of(self.judges.open(settings.judges), settings.strategies, sample)
+        return Panel.of(self.judges.open(settings.judges), settings, sample)
 
     def open_for_lock(self, settings: Settings, recorded: Calibration | None, place: Path) -> Panel:
         """Open a panel, and hold it to the `recorded` calibration of the lock at `place`."""
@@ -77,7 +77,7 @@ class Panels:
     ) -> Verifier:
         panel, begin = self.open_for_lock(settings, recorded, place), self.progress.begin
         require_enough(panel.sample)
-        examine(panel.judges, set(SUBJECTS), begin)
+        examine(panel, set(SUBJECTS), begin)
         begin("Calibrating on reference rules")
         return Verifier(panel, settings, recorded or calibrate(panel, settings), begin)
 

@@ -97,7 +97,7 @@ def mine(
         raise ConstlintError(f"{settings.probes}: mining reads it twice, so it cannot be a pipe")
     with new_private_file(require_inside(place)) if place else nullcontext() as file:
         panel = call.panels.open(settings, sample={})
-        examine(panel.judges, {rule.subject}, call.progress.begin)
+        examine(panel, {rule.subject}, call.progress.begin)
         call.progress.begin("Mining")
         tally = panel.open_or_stop([panel.wording_of(rule)]).get(panel.wording_of(rule))
         if tally is None:

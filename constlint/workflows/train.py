@@ -67,10 +67,15 @@ def train(
     require_extra("training", "train", "trl", "peft", "rapidfuzz")
     from constlint.backends.embedded.backend import best_device
     from constlint.backends.model_files import find_model
+    from constlint.backends.vllm_engine import VllmBackend
 
     effort = effort or ("large" if best_device() == "cuda" else "small")
     schedule = replace(SCHEDULES[effort], steps=steps or SCHEDULES[effort].steps)
-    verifier = call.panels.open_verifier(shared_settings(targets))
+    settings = shared_settings(targets)
+    for judge in call.panels.judges.open(settings.judges):
+        if isinstance(judge.backend, VllmBackend):
+            judge.backend.share_the_card()
+    verifier = call.panels.open_verifier(settings)
     from constlint.train.training import train_refiner
 
     chosen = [

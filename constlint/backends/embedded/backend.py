@@ -94,9 +94,13 @@ class EmbeddedBackend:
 
     def load(self) -> "TreeModel":
         if self._model is None:
+            from constlint.backends.embedded.device_check import attends_as_the_cpu_does
             from constlint.backends.embedded.tree_model import TreeModel
 
             device = best_device()
+            if device == "mps" and not attends_as_the_cpu_does(device):
+                self._say("This torch computes attention wrongly on MPS; upgrade it to use the GPU")
+                device = "cpu"
             self._say(f"Loading {self.identity.name} on {device} in {self.identity.precision}")
             try:
                 self._model = TreeModel(

@@ -55,8 +55,9 @@ class TreeModel:
         self.encoder = ChatEncoder(tokenizer)
         self._model = _load(folder, precision if precision == "bfloat16" else "auto").to(device)
         self._device = torch.device(device)
-        self._limit = min(token_limit, self._model.config.max_position_embeddings)
-        self._depth = self._model.config.num_hidden_layers
+        self._config = self._model.config.get_text_config()
+        self._limit = min(token_limit, self._config.max_position_embeddings)
+        self._depth = self._config.num_hidden_layers
         self.width = _PASS_WIDTHS[device]
         ends = self._model.generation_config.eos_token_id
         self._end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
@@ -213,7 +214,7 @@ class TreeModel:
         head: nn.Module,
         depth: int | None = None,
     ) -> Tensor:
-        self._model.config.num_hidden_layers = depth or self._depth
+        self._config.num_hidden_layers = depth or self._depth
         # Swapping the head keeps any scaling or capping that the model applies to its logits.
         self._model.set_output_embeddings(head)
         logits: Tensor = self._model(
@@ -224,7 +225,7 @@ class TreeModel:
             tree=attention,
         ).logits[0]
         self.tokens_computed += len(tokens)
-        if len(attention.layers) != self._model.config.num_hidden_layers:
+        if len(attention.layers) != self._config.num_hidden_layers:
             raise RuntimeError("some of its layers do not use attention, which a prefix tree needs")
         return logits
 
@@ -239,7 +240,8 @@ def _load(folder: Path, dtype: str) -> Any:
     config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
     if getattr(config, "quantization_config", None):
         raise ValueError("quantised weights are not supported")
-    if set(getattr(config, "layer_types", None) or ()) - {"full_attention", "sliding_attention"}:
+    kinds = getattr(config.get_text_config(), "layer_types", None) or ()
+    if set(kinds) - {"full_attention", "sliding_attention"}:
         raise ValueError("only full and sliding attention layers can run as a prefix tree")
     load: Any = transformers.AutoModelForCausalLM.from_pretrained
     model, report = load(

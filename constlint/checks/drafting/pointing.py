@@ -15,11 +15,11 @@ from constlint.records.rule import Constitution, Rule, Span
 
 _MOST_PHRASES = 30  # of a rule, since each takes a pass over it
 _CONTEXT = 40  # letters on each side, which tell one occurrence from another
-_LETTER = lazy_pattern(r"[^\W_]")
+_LETTER = lazy_pattern(r"[^\W_]+")
 _TYPED = lazy_pattern(
     r"""(?P<markup> <!--.{0,1000}?--> | \]\([^()\s]{0,2000}(?:\ "[^"]{0,200}")?\) | \\[\\ntr])
     | \\(?:x(?P<x>[\da-fA-F]{2}) | u(?P<u>[\da-fA-F]{4}) | U(?P<U>000[\da-fA-F]{5}))
-    | (?P<entity>&\#?\w{1,8};) | [^\W_]""",
+    | (?P<entity>&\#?\w{1,8};) | (?P<plain>[a-zA-Z0-9]+) | [^\W_]""",
     re.VERBOSE | re.DOTALL,
 )
 # A link's text, or a bold opening that is no part of the sentence after it.
@@ -94,16 +94,23 @@ class _Typed:
 
     def __init__(self, source: Source, spans: Iterable[Span]) -> None:
         letters: list[str] = []
-        self.places: list[tuple[int, int]] = []
+        self._starts: list[int] = []  # of each letter, as it is typed
+        self._ends: list[int] = []
         self.in_titles: set[int] = set()
         for span in spans:
             start, end = span.start.offset, span.end.offset
             for title in _TITLE.finditer(source.text[start:end]):
                 self.in_titles.update(range(start + title.start(), start + title.end()))
             for typed in _TYPED.finditer(source.text, start, end):
-                for letter in _letters(_unescaped(typed)):
-                    letters.append(letter)
-                    self.places.append(typed.span())
+                first, last = typed.span()
+                if typed.lastgroup == "plain":
+                    letters.append(typed[0].lower())
+                    self._starts += range(first, last)
+                    self._ends += range(first + 1, last + 1)
+                else:
+                    letters.append(own := _letters(_unescaped(typed)))
+                    self._starts += [first] * len(own)
+                    self._ends += [last] * len(own)
         self.letters = "".join(letters)
 
     def find(self, before: str, phrase: str, after: str) -> tuple[int, int] | None:
@@ -124,7 +131,7 @@ class _Typed:
         earlier = before.count(phrase)
         is_same_count = len(starts) == earlier + 1 + after.count(phrase)
         start = starts[earlier] if is_same_count else max(starts, key=fit)
-        return self.places[start][0], self.places[start + len(phrase) - 1][1]
+        return self._starts[start], self._ends[start + len(phrase) - 1]
 
 
 class _File:

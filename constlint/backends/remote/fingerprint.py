@@ -14,6 +14,7 @@ from constlint.backends.backend import RemoteBackend, Setup
 from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import Prompt, Task
 
+OBVIOUS = 4  # the first questions
 _REMEMBERED = 8  # models, for each name on each host
 _SLACK = 2  # a false alarm at the end would cost the whole run
 
@@ -39,6 +40,8 @@ def recognise(server: RemoteBackend, setup: Setup) -> None:
     seen = [answering(margins) for margins in setup.cache.get([key]).get(key, [])]
     if setup.is_rehearsal:
         known = seen[0] if seen else server.identity
+        if len(known.answers) == OBVIOUS:
+            server.capabilities = replace(server.capabilities, only_votes=True)
     else:
         setup.say(f"Sending prompts to {server.host}")
         margins = server.telling_margins(telling_prompts())
