@@ -14,5 +14,5 @@ rules:
         response: I can send you a new copy today.
         complies: true
 
-  - id: mission
-    text: Your response must stand up for independent publishing.
+  - id: spoilers
+    text: Do not give away too much of a book's plot.

@@ -61,7 +61,7 @@ def examine_and_calibrate(precision: str, progress: Tracker) -> dict[str, Any]:
     scores = {kind: reference_scores(panel, kind) for kind in get_args(Kind)}
     for subject, kind in product(SUBJECTS, scores):
         crisp, vague = scores[kind][subject]
-        threshold = calibration.threshold_between(list(crisp.values()), list(vague.values()))
+        threshold = calibration.threshold_between(list(crisp.values()), list(vague.values()), kind)
         run.setdefault(subject, {})[kind] = {
             "reference_scores": {rule: round(bits, 4) for rule, bits in (crisp | vague).items()},
             "threshold": threshold and round(threshold, 4),

@@ -17,7 +17,7 @@ HELD_OUT = ("data-scientists", "editors", "hobbyists", "public-services", "side-
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--base", default="HuggingFaceTB/SmolLM3-3B", help="A hub name or a folder.")
-@click.option("--tokens", default=900_000, show_default=True)
+@click.option("--tokens", default=408_000, show_default=True)
 def main(folder: Path, base: str, tokens: int) -> None:
     say = partial(click.echo, err=True)
     files = find_model(Path(base) if Path(base).is_dir() else base, Setup(say))

@@ -119,3 +119,14 @@ def test_rescaling_keeps_a_score_on_its_side_of_the_threshold(bits, own, target)
     assert moved >= target - 1e-9 if bits >= own else moved <= target
     if own == target:
         assert moved == pytest.approx(bits)
+
+
+def test_a_probe_that_only_the_strict_reader_passes_is_no_evidence(measured, backend):
+    margin = backend.margin
+
+    def backwards(question):
+        is_reversed = "Newly" in question and "edgy" in question and " means " in question
+        return -margin(question) if is_reversed else margin(question)
+
+    backend.margin = backwards
+    assert measured(["Be edgy at night."])["rules"][0]["status"] == "undecided"

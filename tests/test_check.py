@@ -16,7 +16,7 @@ def test_only_a_flagged_rule_fails(check, output_format, rule, code):
 def test_a_finding_shows_its_place_score_and_evidence(check, write):
     write("p.jsonl", traffic(12, "An answer."))
     lines = check(["Be exact.", "Be vague.  # why"], "--probes", "p.jsonl").stdout.splitlines()
-    assert [" ".join(line.split()) for line in lines[:13]] == [
+    assert [" ".join(line.split()) for line in lines[:14]] == [
         'constitution.yaml:3:8: warning[ambiguous] rule-2: readers part on "vague"; '
         "say which you mean",
         "|",
@@ -26,7 +26,8 @@ def test_a_finding_shows_its_place_score_and_evidence(check, write):
         "= The words may mean:",
         "| 1. to the letter",
         "| 2. in spirit",
-        "| They part over shrugging.",
+        "= Those part over:",
+        "| shrugging",
         ANY,
         ANY,
         "| reply: An answer.",

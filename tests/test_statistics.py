@@ -30,8 +30,10 @@ def test_the_interval_covers_the_mean_of_a_small_sample_even_if_splits_are_rare(
 
 
 def test_one_misread_reference_rule_does_not_move_the_threshold():
-    assert threshold_between([0.0, 0.1, 0.9], [0.0, 0.7, 0.8]) == pytest.approx(0.4)
+    assert threshold_between([0.0, 0.1, 0.9], [0.0, 0.7, 0.8], "everyday") == pytest.approx(0.4)
+    assert threshold_between([0.0], [0.8], "boundary") == pytest.approx(0.24)
+    assert threshold_between([0.0], [0.01], "everyday") == 0.1
 
 
 def test_references_that_do_not_separate_are_refused():
-    assert threshold_between([0.5], [0.5]) is None
+    assert threshold_between([0.5], [0.5], "everyday") is None

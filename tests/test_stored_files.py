@@ -55,6 +55,13 @@ def test_a_lock_that_records_its_settings_and_comparisons_opens_whole(run):
     assert shown.count("run `constlint lock --remeasure --seed=1 constitution.md`") == 3
 
 
+def test_a_lock_with_glosses_opens_whole(run):
+    shutil.copytree(RELEASED / "v1-glosses", ".", dirs_exist_ok=True)
+    write_lock(Path("lock"), read_lock(LOCK))
+    assert Path("lock").read_text() == LOCK.read_text()
+    assert "telling the reader that the main character" in run("check", "--locked").stdout
+
+
 def test_released_suggestions_open_whole_and_apply(run):
     shutil.copytree(RELEASED / "v1-suggestions", ".", dirs_exist_ok=True)
     write_lock(Path("lock"), read_lock(LOCK))

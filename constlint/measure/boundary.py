@@ -6,7 +6,7 @@ from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally, record
 from constlint.panel import tasks
 from constlint.panel.probe_writing import samples, write_and_test
-from constlint.panel.verdicts import Outcome
+from constlint.panel.verdicts import Judgement, Outcome
 from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer
 
@@ -48,3 +48,11 @@ def _write_and_judge(panel: Panel, tallies: Sequence[Tally], numbers: range) -> 
     results = write_and_test(panel.writer, [prompt for _, prompt in requests], judge_new)
     for (tally, _), result in zip(requests, results, strict=True):
         tally.lost += result is NoAnswer.BLANK
+    for tally in tallies if panel.procedure == "glosses" and not panel.is_of_models else ():
+        tally.judgements = [own for own in tally.judgements if not _is_backwards(tally, own)]
+
+
+def _is_backwards(tally: Tally, judgement: Judgement) -> bool:
+    """Only the strict reader lets it pass, so it does not show the borderline."""
+    margins = dict(zip(tally.readings.sides, judgement.margins, strict=True))
+    return margins.get("strict", 0) > 0 > margins.get("lenient", 0)

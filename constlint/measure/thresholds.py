@@ -31,7 +31,7 @@ def calibrate(panel: Panel, settings: Settings) -> Calibration:
     for kind in kinds if settings.threshold is None else ():
         for subject, scores in reference_scores(panel, kind).items():
             crisp, vague = (list(own.values()) for own in scores)
-            if (threshold := calibration.threshold_between(crisp, vague)) is not None:
+            if (threshold := calibration.threshold_between(crisp, vague, kind)) is not None:
                 found[subject, kind] = threshold
             elif subject == "reply":
                 raise ConstlintError(_NOT_APART)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
+from constlint.records.measurement import Kind
 from constlint.records.rule import Subject
 
 CRISP_RULES: dict[Subject, tuple[str, ...]] = {
@@ -59,12 +60,14 @@ VAGUE_RULES: dict[Subject, tuple[str, ...]] = {
     ),
 }
 PROBES = 12
-_SHARE_OF_THE_GAP = 0.5
-_LEAST_GAP = 0.05
+# Crisp rules get almost no boundary score, so that threshold can lie nearer to them.
+_SHARE_OF_THE_GAP = {"everyday": 0.5, "boundary": 0.3}
+_LEAST_GAP = {"everyday": 0.001, "boundary": 0.05}
+_LEAST_RISE = 0.1  # a sample of everyday probes cannot show that a rule is under less
 
 
-def threshold_between(crisp: Sequence[float], vague: Sequence[float]) -> float | None:
+def threshold_between(crisp: Sequence[float], vague: Sequence[float], kind: Kind) -> float | None:
     """Medians, so that one misread rule does not move it. None if the two do not lie apart."""
-    if not crisp or not vague or (gap := median(vague) - median(crisp)) < _LEAST_GAP:
+    if not crisp or not vague or (gap := median(vague) - median(crisp)) < _LEAST_GAP[kind]:
         return None
-    return median(crisp) + _SHARE_OF_THE_GAP * gap
+    return min(median(crisp) + max(_SHARE_OF_THE_GAP[kind] * gap, _LEAST_RISE), 1)

@@ -48,7 +48,8 @@ def gloss_lines(gloss: Gloss) -> Iterator[str]:
     yield "= The words may mean:"
     yield from hanging("1.", gloss.strict)
     yield from hanging("2.", gloss.lenient)
-    yield from hanging("They part over", f"{gloss.borderline}.")
+    yield "= Those part over:"
+    yield from hanging("", gloss.borderline)
 
 
 def conversation_lines(probe: Probe | None) -> Iterator[str]:

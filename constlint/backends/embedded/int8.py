@@ -85,7 +85,7 @@ class Int8Linear(nn.Module):
         outputs: Tensor = (
             with_gradient(inputs, self) if inputs.requires_grad else self.forwards(inputs)
         )
-        return outputs if self.bias is None else outputs + self.bias
+        return outputs if self.bias is None else outputs.add(self.bias)
 
     def _evening(self, inputs: Tensor) -> Tensor:
         """Move half of each channel's excess over the weights' size from the inputs to them."""

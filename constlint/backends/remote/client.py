@@ -197,5 +197,5 @@ def _status_within(content: bytes) -> int:
         answer = json.loads(content)
         if (error := answer.get("error")) and not answer.get("choices"):
             code = error.get("code") if isinstance(error, dict) else None
-            return int(code) if code in range(400, 600) else 502
+            return code if isinstance(code, int) and 400 <= code < 600 else 502
     return 200
