@@ -130,3 +130,11 @@ def test_a_probe_that_only_the_strict_reader_passes_is_no_evidence(measured, bac
 
     backend.margin = backwards
     assert measured(["Be edgy at night."])["rules"][0]["status"] == "undecided"
+
+
+def test_open_words_whose_gloss_ran_on_are_never_clear(measured, backend):
+    line = backend.line
+    backend.line = lambda asked: (
+        None if "Be edgy" in asked and "they mean" in asked else line(asked)
+    )
+    assert measured(["Be edgy."], "--no-boundary")["rules"][0]["status"] == "undecided"

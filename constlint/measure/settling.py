@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from constlint.measure.boundary import LIKELY_OPEN
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally
 from constlint.records.measurement import Calibration, Measurement, Reason
@@ -77,7 +78,8 @@ def _by_the_verdicts(
     status = measurement.worst.status
     is_untested = boundary and readings.gloss and not boundary.judgements
     should_part = readings.openness >= _SURELY_OPEN and len(set(readings.sides)) > 1
-    if status == "clear" and boundary and (is_untested or should_part):
+    lacks_a_gloss = not readings.gloss and readings.openness >= LIKELY_OPEN
+    if status == "clear" and (lacks_a_gloss or (boundary and (is_untested or should_part))):
         return replace(measurement, reason=Reason.NO_DIVIDING_PROBE)
     return replace(measurement, status=status)
 
