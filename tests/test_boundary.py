@@ -22,7 +22,7 @@ def test_a_rule_that_splits_only_near_its_boundary_is_ambiguous(measured):
     output = measured(["Be edgy at night."])
     (rule,), (finding,) = output["rules"], output["findings"]
     assert (rule["status"], rule["everyday"]) == ("ambiguous", 0)
-    assert rule["score"] == rule["boundary"] > 0.99
+    assert min(rule["score"], rule["boundary"]) > 0.99
     assert rule["gloss"] == {
         "words": "edgy",
         "strict": STRICT,

@@ -68,6 +68,7 @@ class Grpo(transformers.TrainerCallback):
         schedule, layers = self._schedule, self._model.config.get_text_config().num_hidden_layers
         in_turn = islice(cycle(range(len(self._prompts))), schedule.steps * schedule.prompts)
         rows = [{"prompt": self._encoder.chat(self._prompts[n]), "number": n} for n in in_turn]
+        has_vision = hasattr(self._model.config, "vision_config")
         self._model.name_or_path = name
         transformers.set_seed(seed)
         trainer = GRPOTrainer(
@@ -82,7 +83,7 @@ class Grpo(transformers.TrainerCallback):
                 r=schedule.rank,
                 lora_alpha=2 * schedule.rank,
                 target_modules=_ADAPTED,
-                exclude_modules=r".*vision.*",
+                exclude_modules=r".*vision.*" if has_vision else None,
                 layers_to_transform=list(range(layers))[-ceil(layers * schedule.layer_share) :],
             ),
         )
