@@ -85,13 +85,13 @@ class Int8Linear(nn.Module):
         outputs: Tensor = (
             with_gradient(inputs, self) if inputs.requires_grad else self.forwards(inputs)
         )
-        return outputs if self.bias is None else outputs.add(self.bias)
+        return outputs if self.bias is None else outputs + self.bias
 
     def _evening(self, inputs: Tensor) -> Tensor:
         """Move half of each channel's excess over the weights' size from the inputs to them."""
         theirs = nn.functional.normalize(inputs.flatten(0, -2).float()).norm(dim=0)
         ours = self.weight[:: max(len(self.weight) // _ROWS_AT_ONCE, 1)].float().norm(dim=0)
-        ratio = (ours + ours.mean() / 10) / (theirs + theirs.mean() / 10)
+        ratio: Tensor = (ours + ours.mean() / 10) / (theirs + theirs.mean() / 10)
         return (ratio / ratio.median()).sqrt().bfloat16().float()
 
 
