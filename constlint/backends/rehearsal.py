@@ -43,10 +43,8 @@ class Rehearsal(Judge):
         number = int(prompt_digest(request, prompt)[:4], 16)
         if prompt.task is Task.SPOT_VAGUENESS:  # the costlier answer
             return _SURE
-        if prompt.task in (
-            Task.JUDGE,
-            Task.VOTE,
-        ):  # the first written probe usually divides the glosses
+        if prompt.task in (Task.JUDGE, Task.VOTE):
+            # The first written probe usually divides the glosses.
             return -_SURE if _STRICT in prompt.question else _SURE
         if request == "score":
             return -_SURE  # most pairs are not suspects

@@ -21,7 +21,7 @@ from constlint.records.measurement import NEIGHBOURS, Evidence
 from constlint.records.prompt import Answered
 from constlint.records.rule import Rule
 
-# These are margins, set on the development files in benchmarks/conflicts.
+# These are margins.
 _WORTH_ASKING_AGAIN = -1.0
 _SUSPICIOUS = 1.0
 _UNSURE = 0.5  # a reply this far on the wrong side of one rule shows nothing

@@ -26,7 +26,7 @@ _NOT_APART = (
 
 def calibrate(panel: Panel, settings: Settings) -> Calibration:
     """Find each subject's thresholds. Where its references do not lie apart, the reply's serve."""
-    kinds: tuple[Kind, ...] = ("everyday", "boundary") if settings.boundary else ("everyday",)
+    kinds = settings.kinds
     found: dict[tuple[Subject, Kind], float] = {}
     for kind in kinds if settings.threshold is None else ():
         for subject, scores in reference_scores(panel, kind).items():

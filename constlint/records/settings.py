@@ -6,7 +6,7 @@ from typing import Any
 
 from constlint.records.finding import Severity
 from constlint.records.frozen import frozen
-from constlint.records.measurement import Procedure
+from constlint.records.measurement import Kind, Procedure
 
 
 @frozen
@@ -65,6 +65,11 @@ class Settings:
     rules_at: str | None = None  # a key or a heading; None to seek the rules
     constitutions: tuple[Path, ...] = ()  # what a command takes when it is given no path
     folder: Path | None = None  # that of the settings file, if there is one
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        """The kinds of probe that a rule is measured on."""
+        return ("everyday", "boundary") if self.boundary else ("everyday",)
 
     @property
     def of_the_panel(self) -> "Settings":

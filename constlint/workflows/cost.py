@@ -15,7 +15,6 @@ from constlint.records.cost import Cost
 from constlint.records.errors import ConstlintError
 from constlint.records.finding import Finding
 from constlint.records.frozen import frozen
-from constlint.records.measurement import Kind
 from constlint.records.progress import Tracker
 from constlint.records.rule import Rule
 from constlint.records.settings import Access, Settings
@@ -51,13 +50,12 @@ def estimate(call: Call, *, access: Access, hook: bool) -> CostResult:
 
 
 def _rehearse(panel: Panel, settings: Settings, rules: Sequence[Rule], progress: Tracker) -> None:
+    cases = exam.built_in_cases({"reply", *(rule.subject for rule in rules)})
     for judge in panel.judges:
-        cases = exam.built_in_cases({"reply", *(rule.subject for rule in rules)})
         exam.sit(judge, cases, procedure=settings.procedure)
     used = calibrate(panel, replace(settings, threshold=_STAND_IN_THRESHOLD))
     if settings.threshold is None:
-        kinds: tuple[Kind, ...] = ("everyday", "boundary") if settings.boundary else ("everyday",)
-        for kind in kinds:
+        for kind in settings.kinds:
             reference_scores(panel, kind)
     # Stand-in answers cannot tell the reference rules apart.
     with suppress(ConstlintError):
