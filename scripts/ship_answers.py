@@ -23,6 +23,7 @@ from constlint.records.measurement import Kind
 from constlint.records.progress import Tracker
 from constlint.records.prompt import Prompt
 from constlint.records.rule import SUBJECTS
+from constlint.records.settings import Access, Precision
 from constlint.report.progress_line import ProgressLine
 from constlint.subjects.sample import draw_sample
 
@@ -42,9 +43,9 @@ class RecordingJudge(Judge):
             yield rounded
 
 
-def examine_and_calibrate(precision: str, progress: Tracker) -> dict[str, Any]:
-    setup = Setup(progress.say)
-    backend = EmbeddedBackend(DEFAULT_MODEL, setup, precision=precision)
+def examine_and_calibrate(precision: Precision, progress: Tracker) -> dict[str, Any]:
+    setup = Setup(progress.say, Access(precision=precision))
+    backend = EmbeddedBackend(DEFAULT_MODEL, setup)
     judge = RecordingJudge(backend, setup.cache, progress)
     progress.begin(f"Examining the judge in {precision}")
     marks = exam.sit(judge, exam.built_in_cases())

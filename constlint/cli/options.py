@@ -134,6 +134,16 @@ access_options = together(
         "--extra-body", metavar="JSON", help="Fields to add to each request. A null leaves one out."
     ),
     click.option("--engine-args", metavar="JSON", help="Arguments for a vllm: judge's engine."),
+    click.option(
+        "--device",
+        metavar="cpu|cuda|mps",
+        help="For an hf: judge.  [default: a GPU if there is one]",
+    ),
+    click.option(
+        "--precision",
+        metavar="int8|int7|bfloat16|float32",
+        help="For an hf: judge.  [default: the fastest that the device has]",
+    ),
     count_option("--max-tokens", "Stop with exit code 2 once the judges have used this many."),
     click.option(
         "--cache-dir",

@@ -16,7 +16,7 @@ from constlint.project.settings import known_code, parse_judges, parse_threshold
 from constlint.records.errors import ConstlintError, OptionError
 from constlint.records.finding import Severity
 from constlint.records.measurement import Procedure
-from constlint.records.settings import Access, JudgeSpec
+from constlint.records.settings import Access, Device, JudgeSpec, Precision
 
 StrPath = str | os.PathLike[str]
 Value = TypeVar("Value")
@@ -52,6 +52,8 @@ class SessionOptions(Options, total=False):
     timeout: float | None
     extra_body: Mapping[str, Any] | str | None
     engine_args: Mapping[str, Any] | str | None
+    device: Device | None
+    precision: Precision | None
     max_tokens: int | None
     cache_dir: StrPath | None
     encoder: StrPath | None
@@ -240,6 +242,8 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "timeout": _seconds,
     "extra_body": _json_object,
     "engine_args": _json_object,
+    "device": one_of(get_args(Device)),
+    "precision": one_of(get_args(Precision)),
     "max_tokens": whole_number(1),
     "cache_dir": folder,
     "encoder": folder,

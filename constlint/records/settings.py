@@ -2,11 +2,14 @@
 
 from dataclasses import field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from constlint.records.finding import Severity
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Kind, Procedure
+
+Device = Literal["cpu", "cuda", "mps"]
+Precision = Literal["int8", "int7", "bfloat16", "float32"]
 
 
 @frozen
@@ -45,6 +48,8 @@ class Access:
     timeout: float = 120
     extra_body: dict[str, Any] = field(default_factory=dict)
     engine_args: dict[str, Any] = field(default_factory=dict)
+    device: Device | None = None  # None, here and below, for the best that the machine has
+    precision: Precision | None = None
     max_tokens: int | None = None
     cache_dir: Path | None = None
     encoder: Path | None = None  # the folder of the model that `--quick` runs

@@ -16,7 +16,7 @@ from peft import LoraConfig
 from trl import GRPOConfig, GRPOTrainer
 
 from constlint.backends.chat import ChatEncoder, first_line, load_tokenizer
-from constlint.backends.embedded.backend import best_device, best_precision
+from constlint.backends.embedded.machine import best_device, best_precision
 from constlint.records.errors import ConstlintError
 from constlint.records.prompt import Prompt
 from constlint.train.schedule import Schedule

@@ -19,7 +19,7 @@ from torch import Tensor
 
 from constlint.atomic import replacing
 from constlint.backends.embedded.adapter import CONFIG, WEIGHTS
-from constlint.backends.embedded.backend import best_device, best_precision
+from constlint.backends.embedded.machine import best_device, best_precision
 from constlint.backends.embedded.tuning import HEAD, RECORD
 from constlint.backends.model_files import ModelFiles
 from constlint.records.errors import ConstlintError

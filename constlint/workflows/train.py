@@ -65,7 +65,7 @@ def train(
     require_ids(targets, rule_ids)
     folder = RunFolder(place)
     require_extra("training", "train", "trl", "peft", "rapidfuzz")
-    from constlint.backends.embedded.backend import best_device
+    from constlint.backends.embedded.machine import best_device
     from constlint.backends.model_files import find_model
     from constlint.backends.vllm_engine import VllmBackend
 

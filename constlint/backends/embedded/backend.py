@@ -4,11 +4,12 @@ import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from shutil import which
 from typing import TYPE_CHECKING, TypeVar
 
 from constlint.backends.backend import Capabilities, Setup, require_extra
+from constlint.backends.cache import cache_folder
 from constlint.backends.chat import TEMPLATE_DATE
+from constlint.backends.embedded import machine
 from constlint.backends.embedded.adapter import Adapter
 from constlint.backends.embedded.tuning import Tuning, shipped_tuning
 from constlint.records.errors import ConstlintError
@@ -27,7 +28,6 @@ _CAPABILITIES = {
     "int8": Capabilities(holds_a_model=True, tokens_per_second=120),
     "bfloat16": Capabilities(holds_a_model=True),
 }
-_PROCESSOR = Path("/proc/cpuinfo")
 Answers = TypeVar("Answers")
 
 
@@ -39,7 +39,6 @@ class EmbeddedBackend:
         model: str | Path,
         setup: Setup,
         *,
-        precision: str = "",
         adapter: Adapter | None = None,
         tuning: Tuning | None = None,
     ) -> None:
@@ -47,11 +46,17 @@ class EmbeddedBackend:
 
         The weights that the shipped tuning was trained on get it, unless they get a refiner.
         """
-        require_extra(f"judge hf:{model}", "local", "torch", "transformers")
+        require_extra(f"judge hf:{model}", "local", "torch", "transformers", "joblib", "psutil")
+        machine.prepare_torch()
         from constlint.backends.model_files import find_model
 
         files = find_model(model, setup)
-        name, precision = JudgeSpec("hf", model).name, precision or best_precision()
+        name, device = JudgeSpec("hf", model).name, setup.access.device
+        precision = setup.access.precision or machine.best_precision(device)
+        if precision.startswith("int"):
+            if device not in (None, "cpu"):
+                raise ConstlintError(f"{precision} runs only on the CPU; use --device cpu")
+            device = "cpu"
         if not (adapter or tuning) and files.key.weights == shipped_tuning().base_weights:
             tuning = shipped_tuning()
         self.capabilities = replace(_CAPABILITIES[precision], is_tuned=bool(tuning))
@@ -70,7 +75,8 @@ class EmbeddedBackend:
             token_limit=TOKEN_LIMIT,
         )
         self.folder = files.folder
-        self._say, self._adapter = setup.say, tuning or adapter
+        self._say, self._adapter, self._device = setup.say, tuning or adapter, device
+        self._cache_folder = cache_folder(setup.access.cache_dir)
         self._model: TreeModel | None = None
         self._tokens_before = 0
 
@@ -94,21 +100,49 @@ class EmbeddedBackend:
 
     def load(self) -> "TreeModel":
         if self._model is None:
-            from constlint.backends.embedded.device_check import attends_as_the_cpu_does
+            from constlint.backends.embedded.int8 import INTEGER_PRECISIONS, sums_are_exact
+            from constlint.backends.embedded.packed_file import PackedFile
             from constlint.backends.embedded.tree_model import TreeModel
 
-            device = best_device()
-            if device == "mps" and not attends_as_the_cpu_does(device):
-                self._say("This torch computes attention wrongly on MPS; upgrade it to use the GPU")
-                device = "cpu"
-            self._say(f"Loading {self.identity.name} on {device} in {self.identity.precision}")
+            name, precision, device = (
+                self.identity.name,
+                self.identity.precision,
+                self._sound_device(),
+            )
+            size, kept = (
+                sum(file.stat().st_size for file in self.folder.glob("*.safetensors")),
+                None,
+            )
+            if precision in INTEGER_PRECISIONS:
+                if not sums_are_exact(precision):
+                    other = "int7" if precision == "int8" else "float32"
+                    raise ConstlintError(
+                        f"this processor's {precision} sums are wrong; use --precision {other}"
+                    )
+                model = self.cache_key.weights + self.cache_key.config
+                size, kept = size // 2, PackedFile(self._cache_folder, model, precision, self._say)
+            if device == "cpu":
+                machine.require_memory(name, size)
+            machine.keep_to_our_cores()
+            self._say(f"Loading {name} on {device} in {precision}")
             try:
                 self._model = TreeModel(
-                    self.folder, device, self.identity.precision, TOKEN_LIMIT, self._adapter
+                    self.folder, device, precision, TOKEN_LIMIT, self._adapter, kept
                 )
             except Exception as error:  # transformers has no base class for a bad model
                 raise self._failure("cannot be loaded", error) from error
         return self._model
+
+    def _sound_device(self) -> str:
+        from constlint.backends.embedded.device_check import attends_as_the_cpu_does
+
+        best = machine.best_device()
+        if (device := self._device or best) not in ("cpu", best):
+            raise ConstlintError(f"torch finds no {device} device here; use --device {best}")
+        if device == "mps" and not attends_as_the_cpu_does(device):
+            self._say("This torch computes attention wrongly on MPS; upgrade it to use the GPU")
+            return "cpu"
+        return device
 
     def _guarded(self, answers: Iterator[Answers]) -> Iterator[Answers]:
         try:
@@ -119,25 +153,3 @@ class EmbeddedBackend:
     def _failure(self, what: str, error: Exception) -> ConstlintError:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         return ConstlintError(f"judge {self.identity.name} {what}: {cause}")
-
-
-def best_device() -> str:
-    import torch
-
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def best_precision() -> str:
-    """Choose this machine's precision. Torch is imported only if there is an NVIDIA driver."""
-    if which("nvidia-smi"):
-        import torch
-
-        if torch.cuda.is_available():
-            is_native = torch.cuda.is_bf16_supported(including_emulation=False)
-            return "bfloat16" if is_native else "float32"
-    flags = set(_PROCESSOR.read_text().split()) if _PROCESSOR.exists() else set()
-    if flags & {"avx512_vnni", "avx_vnni"}:
-        return "int8"
-    return "int7" if "avx2" in flags else "float32"

@@ -1,5 +1,7 @@
 """One answer as it is written: choosing its next token, and guessing the ones after."""
 
+from math import log
+
 import torch
 from torch import Tensor
 
@@ -22,9 +24,11 @@ class Answer:
 
     def choose(self, logits: Tensor, likeliest: int) -> int:
         if self.prompt.temperature:
-            shares = (logits.float().cpu() / self.prompt.temperature).softmax(0)
-            shares[shares < _LEAST_SHARE * shares[likeliest]] = 0
-            likeliest = int(torch.multinomial(shares, 1, generator=self._chance))
+            least = logits[likeliest] + self.prompt.temperature * log(_LEAST_SHARE)
+            tokens = (logits >= least).nonzero()[:, 0]
+            shares = (logits[tokens].float().cpu() / self.prompt.temperature).softmax(0)
+            place = (shares.cumsum(0)[:-1] < torch.rand((), generator=self._chance)).sum()
+            likeliest = int(tokens[int(place)])
         self.written.append(likeliest)
         return likeliest
 

@@ -4,6 +4,11 @@ A few channels of a model's states are far larger than the rest, and would take 
 each input is first evened out, by a scale for each channel and a rotation that the weights undo.
 """
 
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -15,7 +20,9 @@ _LARGEST = 127
 _LARGEST_WEIGHTS = {"int8": _LARGEST, "int7": 63}
 INTEGER_PRECISIONS = tuple(_LARGEST_WEIGHTS)
 _ZERO = 128  # inputs are unsigned: oneDNN has no fast kernel for signed ones
+_ROUNDED_ZERO = torch.tensor(_ZERO + 0.5)
 _ROWS_AT_ONCE = 256  # of weights, so that they stay in the processor's cache
+_SIBLINGS = re.compile(r"\.(?:[qkv]|gate|up)_proj(?:\.base_layer)?$")  # which take the same inputs
 
 
 def _hadamard(size: int) -> Tensor:
@@ -34,93 +41,127 @@ def _quantised(rows: Tensor, top: int = _LARGEST) -> tuple[Tensor, Tensor]:
     rotated = rotated.view(rows.shape).float()
     largest = torch.maximum(rotated.amax(1, keepdim=True), -rotated.amin(1, keepdim=True))
     steps = largest.clamp_(min=1e-30).div_(top)
-    return rotated.div_(steps).add_(_ZERO + 0.5).to(torch.uint8), steps
+    torch.addcmul(_ROUNDED_ZERO, rotated, steps.reciprocal(), out=rotated)
+    # Only the two steps are vectorised.
+    return rotated.int().byte(), steps
 
 
+def packed(levels: Tensor) -> Tensor:
+    """Lay signed bytes out as this processor's kernel reads them."""
+    weights: Tensor = torch.ops.onednn.qlinear_prepack(levels, None)
+    return weights
+
+
+@dataclass
 class PackedMatrix:
     """Calling it gives `inputs @ weight.T`, in the inputs' type."""
 
-    def __init__(self, weight: Tensor, precision: str, evening: Tensor | None = None) -> None:
-        """Inputs are multiplied by `evening`, which has a number for each channel."""
-        self._evening = evening
-        levels = torch.empty(weight.shape, dtype=torch.int8)
-        self._steps = torch.empty(len(weight))
+    levels: Tensor
+    steps: Tensor
+    evening: Tensor | None = None  # multiplies each channel of the inputs
+
+    @classmethod
+    def of(cls, weight: Tensor, precision: str, evening: Tensor | None = None) -> "PackedMatrix":
+        levels, steps = torch.empty(weight.shape, dtype=torch.int8), torch.empty(len(weight))
         for start in range(0, len(weight), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
             rows = weight[part].float() if evening is None else weight[part] / evening
-            unsigned, steps = _quantised(rows, _LARGEST_WEIGHTS[precision])
-            levels[part], self._steps[part] = unsigned.sub_(_ZERO).view(torch.int8), steps[:, 0]
-        self._packed = torch.ops.onednn.qlinear_prepack(levels, None)
-        self._zeros = torch.zeros(len(weight), dtype=torch.long)
+            unsigned, own = _quantised(rows, _LARGEST_WEIGHTS[precision])
+            levels[part], steps[part] = unsigned.sub_(_ZERO).view(torch.int8), own[:, 0]
+        return cls(packed(levels), steps, evening)
+
+    @cached_property
+    def _zeros(self) -> Tensor:
+        return torch.zeros(len(self.steps), dtype=torch.long)
 
     def __call__(self, inputs: Tensor) -> Tensor:
         rows = inputs.flatten(0, -2)
         if not len(rows):
-            return inputs.new_empty(*inputs.shape[:-1], len(self._steps))
-        if self._evening is not None:
-            rows = rows * self._evening.to(rows.dtype)
+            return inputs.new_empty(*inputs.shape[:-1], len(self.steps))
+        if self.evening is not None:
+            rows = rows * self.evening.to(rows.dtype)
         levels, steps = _quantised(rows)
-        weights = self._packed, self._steps, self._zeros
+        weights = self.levels, self.steps, self._zeros
         products: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, _ZERO, *weights, None, 1.0, 0, inputs.dtype, "none", [], ""
         )
         return products.mul_(steps.to(inputs.dtype)).view(*inputs.shape[:-1], -1)
 
 
-class Int8Linear(nn.Module):
-    """A frozen linear layer. It packs its weights to suit the first inputs that it is given."""
+class Product:
+    """One product for the layers that take the same inputs. It is packed to suit the first ones."""
 
-    def __init__(self, linear: nn.Linear, precision: str) -> None:
+    def __init__(self, weights: Sequence[Tensor], precision: str) -> None:
+        self.weights, self.precision = weights, precision
+        self.shape = sum(map(len, weights)), weights[0].shape[1]
+        self.matrix: PackedMatrix | None = None
+        self._waiting: dict[int, tuple[Tensor, Tensor]] = {}  # inputs, and a layer's outputs
+
+    def outputs(self, inputs: Tensor, layer: int) -> Tensor:
+        if layer not in self._waiting or self._waiting[layer][0] is not inputs:
+            self.matrix = self.matrix or self._packed_for(inputs.detach())
+            parts = self.matrix(inputs).split(list(map(len, self.weights)), dim=-1)  # type: ignore[no-untyped-call]
+            self._waiting = {place: (inputs, part) for place, part in enumerate(parts)}
+        return self._waiting.pop(layer)[1]
+
+    def _packed_for(self, inputs: Tensor) -> PackedMatrix:
+        """Move half of each channel's excess over the weights' size from the inputs to them."""
+        weight = torch.cat(list(self.weights)) if self.weights[1:] else self.weights[0]
+        theirs = nn.functional.normalize(inputs.flatten(0, -2).float()).norm(dim=0)
+        ours = weight[:: max(len(weight) // _ROWS_AT_ONCE, 1)].float().norm(dim=0)
+        ratio: Tensor = (ours + ours.mean() / 10) / (theirs + theirs.mean() / 10)
+        evening = (ratio / ratio.median()).sqrt().bfloat16().float()
+        return PackedMatrix.of(weight, self.precision, evening)
+
+
+class Int8Linear(nn.Module):
+    """A frozen linear layer, which takes its share of a product."""
+
+    def __init__(self, linear: nn.Linear, product: Product, place: int) -> None:
         super().__init__()
-        self.weight, self.bias, self.precision = linear.weight, linear.bias, precision
-        self.forwards: PackedMatrix | None = None
-        self.backwards: PackedMatrix | None = None  # only training needs it
+        self.weight, self.bias = linear.weight, linear.bias
+        self.product, self.place = product, place
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not self.forwards:
-            self.forwards = PackedMatrix(
-                self.weight, self.precision, self._evening(inputs.detach())
-            )
-        with_gradient: Any = _Product.apply
-        outputs: Tensor = (
-            with_gradient(inputs, self) if inputs.requires_grad else self.forwards(inputs)
-        )
+        if inputs.requires_grad:
+            outputs: Tensor = _WithGradient.apply(inputs, self)  # type: ignore[no-untyped-call]
+        else:
+            outputs = self.product.outputs(inputs, self.place)
         return outputs if self.bias is None else outputs + self.bias
 
-    def _evening(self, inputs: Tensor) -> Tensor:
-        """Move half of each channel's excess over the weights' size from the inputs to them."""
-        theirs = nn.functional.normalize(inputs.flatten(0, -2).float()).norm(dim=0)
-        ours = self.weight[:: max(len(self.weight) // _ROWS_AT_ONCE, 1)].float().norm(dim=0)
-        ratio: Tensor = (ours + ours.mean() / 10) / (theirs + theirs.mean() / 10)
-        return (ratio / ratio.median()).sqrt().bfloat16().float()
+    @cached_property
+    def backwards(self) -> PackedMatrix:
+        return PackedMatrix.of(self.weight.T.contiguous(), self.product.precision)
 
 
-class _Product(torch.autograd.Function):
+class _WithGradient(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, inputs: Tensor, layer: Any) -> Any:
         context.layer = layer
-        return layer.forwards(inputs).detach()
+        return layer.product.outputs(inputs, layer.place).detach()
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        layer = context.layer
-        layer.backwards = layer.backwards or PackedMatrix(
-            layer.weight.T.contiguous(), layer.precision
-        )
-        return layer.backwards(gradients[0]), None
+        return context.layer.backwards(gradients[0]), None
 
 
-def multiply_in_integers(model: nn.Module, precision: str) -> None:
-    """Replace each frozen linear layer whose sizes allow it."""
-    _require_exact_sums(precision)
-    for name, layer in list(model.named_modules()):
+def multiply_in_integers(model: nn.Module, precision: str) -> dict[str, Product]:
+    """Replace each frozen linear layer whose sizes allow it, and return the products by name."""
+    groups: defaultdict[str, dict[str, nn.Linear]] = defaultdict(dict)
+    for name, layer in model.named_modules():
         if not isinstance(layer, nn.Linear) or layer.weight.requires_grad:
             continue
         if layer.in_features % _BLOCK == layer.out_features % _BLOCK == 0:
-            model.set_submodule(name, Int8Linear(layer, precision))
+            groups[_SIBLINGS.sub("", name)][name] = layer
+    products = {}
+    for group, layers in groups.items():
+        products[group] = Product([layer.weight for layer in layers.values()], precision)
+        for place, (name, layer) in enumerate(layers.items()):
+            model.set_submodule(name, Int8Linear(layer, products[group], place))
+    return products
 
 
-def _require_exact_sums(precision: str) -> None:
+def sums_are_exact(precision: str) -> bool:
+    """Test this processor's integer products where they are likeliest to overflow."""
     rows = torch.eye(_BLOCK)  # once rotated, each number is as large as it can be
-    if not PackedMatrix(rows, precision)(rows).allclose(rows, atol=1e-3):
-        raise RuntimeError(f"this processor's {precision} sums overflow; is its VNNI turned off?")
+    return PackedMatrix.of(rows, precision)(rows).allclose(rows, atol=1e-3)

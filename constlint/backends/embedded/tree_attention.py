@@ -15,6 +15,8 @@ from constlint.backends.embedded.prefix_tree import TreePass
 
 IMPLEMENTATION = "constlint_tree"
 BLOCK = 256
+# On a CPU the keys that a block masks cost more than gathering them does.
+_CPU_BLOCK, _CPU_STEP_BLOCK = 64, 16
 _KEY_MULTIPLE = 16  # CUDA's kernel copies a mask of any other width
 _SPARE_KEYS = 512  # room for generation to append in place, since a copy costs as much as a step
 # Not cuDNN's, which compiles anew for each shape.
@@ -26,10 +28,12 @@ class TreeAttention:
 
     def __init__(self, device: torch.device) -> None:
         self._device = device
+        self._is_on_cpu = device.type == "cpu"
         self.layers: dict[torch.nn.Module, list[Tensor]] = {}
 
     def begin(self, tree_pass: TreePass) -> None:
-        first, size = len(tree_pass.kept), min(BLOCK, len(tree_pass.tokens))
+        first = len(tree_pass.kept)
+        size = min(_CPU_BLOCK if self._is_on_cpu else BLOCK, len(tree_pass.tokens))
         self._kept: Tensor | slice = self._tensor(tree_pass.kept)
         self._key_depths = self._tensor(tree_pass.key_depths())
         self._ends = self._tensor(tree_pass.subtree_ends())
@@ -51,14 +55,19 @@ class TreeAttention:
         itself = (runs == runs[:, None]) & (order <= order[:, None])
         old = torch.arange(len(self._key_depths), device=self._device)
         if isinstance(self._kept, slice):
-            ancestry = self._allowed[0, parents]
+            ancestry = self._ancestry[parents]
         else:
             ancestry = self._is_ancestor(old, old[len(self._kept) :][parents, None])
         self._kept = slice(len(old))
         self.depths = self.depths[parents] + itself.sum(1)
         self._key_depths = torch.cat([self._key_depths, self.depths])
-        keys = torch.arange(len(self._key_depths), device=self._device)[None]
-        self._see(keys[:, len(old) :], keys, torch.cat([ancestry, itself], dim=1)[None])
+        self._ancestry: Tensor = torch.cat([ancestry, itself], dim=1)
+        size = min(_CPU_STEP_BLOCK, len(runs)) if self._is_on_cpu else len(runs)
+        rows = (order[::size, None] + order[:size]).clamp(max=len(runs) - 1)
+        allowed = self._ancestry[rows]
+        is_seen = allowed.any(1)
+        seen = (~is_seen).byte().argsort(stable=True)[:, : int(is_seen.sum(1).max())]
+        self._see(rows + len(old), seen, allowed.gather(2, seen[:, None].expand(-1, size, -1)))
 
     def attend(
         self,
@@ -121,8 +130,6 @@ class TreeAttention:
         return earlier
 
     def _by_block(self, stored: Tensor) -> Tensor:
-        if isinstance(self._kept, slice):
-            return stored[None, : len(self._key_depths)]
         gathered = stored.index_select(0, self._keys.flatten())
         return gathered.view(*self._keys.shape, *stored.shape[1:])
 

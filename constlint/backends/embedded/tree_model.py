@@ -14,6 +14,7 @@ from constlint.backends.embedded.adapter import Adapter
 from constlint.backends.embedded.arithmetic import compute_in_float32, fuse_norms
 from constlint.backends.embedded.decoding import Answer
 from constlint.backends.embedded.int8 import INTEGER_PRECISIONS, multiply_in_integers
+from constlint.backends.embedded.packed_file import PackedFile
 from constlint.backends.embedded.prefix_tree import (
     Numbered,
     TreePass,
@@ -21,14 +22,14 @@ from constlint.backends.embedded.prefix_tree import (
     groups_within,
     plan_passes,
 )
-from constlint.backends.embedded.tree_attention import BLOCK, IMPLEMENTATION, TreeAttention
+from constlint.backends.embedded.tree_attention import IMPLEMENTATION, TreeAttention
 from constlint.backends.embedded.tuning import HEAD, Tuning
 from constlint.records.prompt import Prompt, by_prefix
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
 _ENCODED_AT_ONCE = 128
 # A short pass on a CPU loses no speed, and a killed run loses less work.
-_PASS_WIDTHS = {"cpu": BLOCK, "mps": 2048, "cuda": 8192}
+_PASS_WIDTHS = {"cpu": 256, "mps": 2048, "cuda": 8192}
 _TYPICAL_TEXT = """User: My parcel (order 4471) came late, and I paid $12.50 for next-day post!
 Call: find_order({"id": 4471})
 Result: {"status": "delivered", "days_late": 2}
@@ -49,6 +50,7 @@ class TreeModel:
         precision: str,
         token_limit: int,
         adapter: Adapter | Tuning | None = None,
+        kept: PackedFile | None = None,
     ) -> None:
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         tokenizer = load_tokenizer(folder)
@@ -64,12 +66,11 @@ class TreeModel:
         yes, no = self.encoder.answer_tokens()
         self._yes_count = len(yes)
         self._answer_head = _rows(self._model.get_output_embeddings(), yes + no)
-        if precision in INTEGER_PRECISIONS:
-            multiply_in_integers(self._model, precision)
-        if precision == "bfloat16":
-            fuse_norms(self._model)
-        else:
+        is_integer = precision in INTEGER_PRECISIONS
+        products = multiply_in_integers(self._model, precision) if is_integer else {}
+        if precision != "bfloat16":
             compute_in_float32(self._model, self._device)
+        fuse_norms(self._model)
         self._tuning = adapter if isinstance(adapter, Tuning) else None
         self._is_tuned = False  # for the prompts that are being answered
         if isinstance(adapter, Tuning):
@@ -79,7 +80,9 @@ class TreeModel:
             adapter.attach(self._model)
         self._full_head = self._model.get_output_embeddings()
         self.tokens_computed = 0
-        if precision in INTEGER_PRECISIONS:
+        if kept:
+            kept.fill(products, self._pack_weights)
+        elif products:
             self._pack_weights()
 
     def _pack_weights(self) -> None:
@@ -231,7 +234,7 @@ class TreeModel:
 
 
 def _finite(logits: Tensor) -> Tensor:
-    if not logits.isfinite().all():
+    if not logits.sum().isfinite():
         raise RuntimeError("its logits are not finite")
     return logits
 
