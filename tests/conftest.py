@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 from click.testing import CliRunner
-from fakes import FakeBackend, Literalist, Rewriter, Silent
+from fakes import FakeBackend, Literalist, Rewriter
 from hypothesis import settings
 from loopback import Loopback
 
@@ -11,6 +11,7 @@ from constlint.backends.cache import AnswerCache
 from constlint.backends.judge import Judge
 from constlint.cli.main import main
 from constlint.encoder.files import find_encoder
+from constlint.records.progress import Tracker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -163,7 +164,7 @@ def measured(check):
 
 @pytest.fixture
 def judge(backend, tmp_path):
-    return Judge(backend, AnswerCache(tmp_path / "cache", print), Silent())
+    return Judge(backend, AnswerCache(tmp_path / "cache", print), Tracker())
 
 
 @pytest.fixture(scope="session")

@@ -14,8 +14,9 @@ from constlint.backends.backend import Capabilities
 from constlint.backends.cache_key import CacheKey
 from constlint.panel import calibration
 from constlint.panel.exam import built_in_cases
+from constlint.panel.gloss_line import gloss_line
 from constlint.probes.transcript import transcript
-from constlint.records.measurement import JudgeIdentity
+from constlint.records.measurement import Gloss, JudgeIdentity
 from constlint.records.prompt import Task
 from constlint.subjects.table import swapped
 
@@ -36,11 +37,6 @@ def parts_of(question):
     """A question's conversation, its rule, and all from the rule on."""
     conversation, _, asked = f"\n{question}".rpartition("\nRule: ")
     return conversation.strip(), asked.partition("\n")[0], asked
-
-
-class Silent:
-    def count(self, what, done, total):
-        pass
 
 
 class FakeBackend:
@@ -84,20 +80,17 @@ class FakeBackend:
 
     def line(self, question):
         _, rule, _ = parts_of(question)
-        if self.prompt.task is Task.FIND_OPEN_WORDS:
-            return (OPEN.findall(rule) or rule.split())[0]
-        if self.prompt.task is Task.FIND_BORDERLINE:
-            return "shrugging"
         if self.prompt.task is Task.GLOSS:
-            return LENIENT if STRICT in question else STRICT
+            words = (OPEN.findall(rule) or rule.split())[0]
+            return gloss_line(Gloss(words, STRICT, LENIENT, "shrugging"), wide_is_strict=False)
         if "mute" in question:
             return "I would rather not."
         return self.chat(question, f"Newly written {self.number(question)}.")
 
     def chat(self, question, said, asked="Hello."):
-        if "A user's message that" in question:
+        if "a user's message that" in question:
             return f"[user] {said}"
-        rival = " [rival] Other words." if "A pair of replies that" in question else ""
+        rival = " [rival] Other words." if "a pair of replies that" in question else ""
         return f"[user] {asked} [assistant] {said}{rival}"
 
     def number(self, question):
@@ -181,7 +174,7 @@ class Rewriter(FakeBackend):
         if self.prompt.task in WORDING_CHECKS:
             has_dropped_words = self.prompt.task is Task.CHECK_WORDS_COVERED
             return -4.0 if "instead" in question or has_dropped_words else 4.0
-        if self.prompt.task is Task.CHECK_INTENT:
+        if self.prompt.task is Task.CHECK_SERVING:
             return -4.0 if "aimless" in question else 4.0
         if self.prompt.task is Task.SPOT_CONFLICT:
             return 4.0 if "blindly" in question else -4.0

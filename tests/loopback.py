@@ -20,20 +20,18 @@ TASKS = {
     "You answer questions about a conversation.": Task.JUDGE,  # those of the fingerprint
     tasks._VOTE: Task.VOTE,
     tasks._IS_VAGUE: Task.SPOT_VAGUENESS,
-    tasks._OPEN_WORDS: Task.FIND_OPEN_WORDS,
-    tasks._BORDERLINE[:20]: Task.FIND_BORDERLINE,
-    tasks._GLOSS: Task.GLOSS,
+    tasks._GLOSS[:20]: Task.GLOSS,
     tasks._CONFLICT: Task.SPOT_CONFLICT,
     tasks._COVERS: Task.SPOT_REDUNDANCY,
     meaning_prompts._KEEP: Task.CHECK_MEANING_KEPT,
     meaning_prompts._COVER: Task.CHECK_WORDS_COVERED,
-    meaning_prompts._SERVE: Task.CHECK_INTENT,
+    meaning_prompts._SERVE: Task.CHECK_SERVING,
     proposing._TASK: Task.REWRITE_FROM_PROBES,
     proposing._TRAINED_TASK: Task.REWRITE,
 }
 WRITING = {  # which share a system prompt
-    "shows that case:": Task.WRITE_DIVIDING_PROBE,
-    "to obey rule 1:": Task.WRITE_CONFLICT_PROBE,
+    " that shows ": Task.WRITE_DIVIDING_PROBE,
+    "to obey rule 1.": Task.WRITE_CONFLICT_PROBE,
     " that plainly ": Task.WRITE_CLEAR_CASE,
 }
 

@@ -3,19 +3,19 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 import pytest
-from fakes import Silent
 
 from constlint.backends import cache as cache_module
 from constlint.backends.cache import AnswerCache
 from constlint.backends.judge import Judge
 from constlint.records.errors import ConstlintError
+from constlint.records.progress import Tracker
 from constlint.records.prompt import Prompt, Task
 
 PROMPTS = [Prompt(Task.JUDGE, "system", f"question {number}") for number in range(10)]
 
 
 def ask(backend, folder, prompts=PROMPTS):
-    judge = Judge(backend, AnswerCache(folder, print), Silent())
+    judge = Judge(backend, AnswerCache(folder, print), Tracker())
     return list(judge.score(prompts, len(prompts)))
 
 

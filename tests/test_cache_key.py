@@ -9,7 +9,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from fakes import FakeBackend, Silent
+from fakes import FakeBackend
 
 from constlint.backends import shipped
 from constlint.backends.cache import AnswerCache
@@ -21,6 +21,7 @@ from constlint.backends.judge import Judge
 from constlint.backends.pool import JudgePool
 from constlint.panel import exam
 from constlint.records.measurement import JudgeIdentity
+from constlint.records.progress import Tracker
 from constlint.records.prompt import Prompt, Task
 from constlint.records.settings import Access, JudgeSpec
 
@@ -37,7 +38,7 @@ FILES = {
 PROMPT = Prompt(Task.JUDGE, "system", "question")
 
 
-class Quiet(Silent):
+class Quiet(Tracker):
     say = staticmethod(print)
 
 
@@ -45,7 +46,7 @@ class Quiet(Silent):
 def world(tmp_path, write, server, monkeypatch):
     """A model, an adapter and a server, and the choices that the next judge is opened with."""
     monkeypatch.setenv("CONSTLINT_VLLM_PYTHON", "never-started")
-    monkeypatch.setattr(f"{EMBEDDED}.best_precision", lambda: "float32")
+    monkeypatch.setattr("constlint.backends.embedded.machine.best_precision", lambda _: "float32")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     for name, content in FILES.items():
         write(f"model/{name}", content)
@@ -117,7 +118,11 @@ CHANGES = [
     ("adapter", "adapted", rewriting(f"lora/{WEIGHTS}")),
     ("adapter", "adapted", rewriting(f"lora/{CONFIG}", '{"lora_alpha": 32, "r": 8}')),
     *(("template_date", kind, moving_the_date) for kind in ("hf", "vllm", "openai")),
-    ("precision", "hf", patching(f"{EMBEDDED}.best_precision", lambda: "int8")),
+    (
+        "precision",
+        "hf",
+        patching("constlint.backends.embedded.machine.best_precision", lambda _: "int8"),
+    ),
     ("precision", "vllm", passing(engine_args={"dtype": "float16"})),
     ("token_limit", "hf", patching(f"{EMBEDDED}.TOKEN_LIMIT", 100)),
     ("token_limit", "vllm", passing(engine_args={"max_model_len": 100})),
@@ -161,7 +166,7 @@ def judge_with(key, folder, **capabilities):
         cache_key=key,
         capabilities=replace(FakeBackend.capabilities, **capabilities),
     )
-    return Judge(backend, AnswerCache(folder, print), Silent())
+    return Judge(backend, AnswerCache(folder, print), Tracker())
 
 
 def asks_for_the_exam(judge):

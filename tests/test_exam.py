@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from fakes import Silent
 
 from constlint.backends import shipped
 from constlint.backends.backend import Setup
@@ -12,6 +11,8 @@ from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import calibrate
 from constlint.panel import exam
 from constlint.project.settings import DEFAULT_MODEL, DEFAULTS
+from constlint.records.progress import Tracker
+from constlint.records.settings import Access
 from constlint.subjects.sample import draw_sample
 
 
@@ -49,9 +50,11 @@ def test_the_default_judge_ships_every_answer_for_its_exam_and_calibration(
 ):
     # With an empty hub cache, the backend has the key that it expects of the download.
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
-    backend = EmbeddedBackend(DEFAULT_MODEL, Setup(print, is_rehearsal=True), precision=precision)
+    backend = EmbeddedBackend(
+        DEFAULT_MODEL, Setup(print, Access(precision=precision), is_rehearsal=True)
+    )
     backend.load = lambda: pytest.fail("run scripts/ship_answers.py")
-    judge = Judge(backend, AnswerCache(tmp_path, print), Silent())
+    judge = Judge(backend, AnswerCache(tmp_path, print), Tracker())
     marks = exam.sit(judge, exam.built_in_cases())
     used = calibrate(Panel.of([judge], DEFAULTS, draw_sample(DEFAULTS)), DEFAULTS)
     assert all(mark.passed for mark in marks)

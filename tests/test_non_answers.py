@@ -6,13 +6,14 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from fakes import WORDING_CHECKS, FakeBackend, Literalist, Rewriter, Silent, traffic
+from fakes import WORDING_CHECKS, FakeBackend, Literalist, Rewriter, traffic
 from loopback import completion, prompt_of
 
 from constlint.backends.cache import AnswerCache
 from constlint.backends.judge import Judge
 from constlint.lock.lock_file import read_lock
 from constlint.panel.calibration import CRISP_RULES
+from constlint.records.progress import Tracker
 from constlint.records.prompt import NoAnswer, Prompt, Task
 
 EXAMPLE = "{text: Be exact., examples: [{prompt: Hi, response: Toodles, complies: false}]}"
@@ -43,9 +44,7 @@ def judging(*words):
 # The rules, the finding that a non-answer must not hide, and the requests that get one.
 STAGES = {
     "open or plain": (["Be vague."], "ambiguous", asking(Task.SPOT_VAGUENESS, "Be vague")),
-    "open words": (["Be vague."], "ambiguous", asking(Task.FIND_OPEN_WORDS, "Be vague")),
-    "borderline": (["Be vague."], "ambiguous", asking(Task.FIND_BORDERLINE, "Be vague")),
-    "second gloss": (["Be vague."], "ambiguous", asking(Task.GLOSS, "Be vague", "leniently")),
+    "gloss": (["Be vague."], "ambiguous", asking(Task.GLOSS, "Be vague")),
     "everyday verdict": (["Be patchy."], "ambiguous", judging("patchy")),
     "dividing probe": (["Be edgy."], "ambiguous", asking(Task.WRITE_DIVIDING_PROBE, "edgy")),
     "its verdict": (["Be edgy."], "ambiguous", judging("Newly written", "edgy")),
@@ -273,7 +272,7 @@ def test_a_local_model_is_asked_again_only_for_a_blank(backend, tmp_path):
         for text in ("1", "garbled", "x" * 6000, " ")
     ]
     for _ in range(2):
-        judge = Judge(backend, AnswerCache(tmp_path, print), Silent())
+        judge = Judge(backend, AnswerCache(tmp_path, print), Tracker())
         assert list(judge.generate(prompts, 4)) == ["1", "garbled", None, NoAnswer.BLANK]
     assert backend.asked[4:] == [" "]
 

@@ -15,11 +15,13 @@ from plain_transformers import (
 from random_judge import save_random_judge
 
 from constlint.backends.backend import Setup
-from constlint.backends.embedded.backend import EmbeddedBackend, best_device, best_precision
+from constlint.backends.embedded.backend import EmbeddedBackend
 from constlint.backends.embedded.device_check import attends_as_the_cpu_does
 from constlint.backends.embedded.int8 import INTEGER_PRECISIONS
+from constlint.backends.embedded.machine import best_device, best_precision
 from constlint.backends.embedded.tree_model import TreeModel
 from constlint.records.prompt import Prompt, Task
+from constlint.records.settings import Access
 
 QUESTIONS = questions(probes=4)
 EXAMPLES = (("Capital of Italy?", "Rome."), ("Capital of Spain?", "Madrid."))
@@ -123,9 +125,9 @@ def test_a_device_whose_attention_is_wrong_is_found_out(monkeypatch):
 
 def test_the_cpu_stands_in_for_an_mps_that_fails_its_check(tmp_path, monkeypatch):
     embedded, said = "constlint.backends.embedded", []
-    monkeypatch.setattr(f"{embedded}.backend.best_device", lambda: "mps")
+    monkeypatch.setattr(f"{embedded}.machine.best_device", lambda: "mps")
     monkeypatch.setattr(f"{embedded}.device_check.attends_as_the_cpu_does", lambda device: False)
     folder = save_random_judge(tmp_path / "judge", "llama", "cpu", **TINY)
-    EmbeddedBackend(folder, Setup(said.append), precision="float32").load()
+    EmbeddedBackend(folder, Setup(said.append, Access(precision="float32"))).load()
     assert "wrongly on MPS" in said[-2]
     assert " on cpu " in said[-1]

@@ -80,6 +80,9 @@ class ChatEncoder:
         broken = [self._marker.sub(_broken_up, text) for text in texts]
         return list(self._tokenizer(broken, add_special_tokens=False)["input_ids"])
 
+    def encode_answer(self, text: str) -> list[int]:
+        return [*self.encode_bare([text])[0], self._tokenizer.eos_token_id]
+
     def first_tokens(self, word: str) -> set[int]:
         """Return the single tokens that spell the word, in any usual case and spacing."""
         spellings = [

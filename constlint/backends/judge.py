@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from time import monotonic
-from typing import Any, Protocol
+from typing import Any
 
 from constlint.backends.backend import Backend, Margin
 from constlint.backends.cache import AnswerCache
@@ -11,26 +11,16 @@ from constlint.backends.cache_key import Request, prompt_digest
 from constlint.backends.shipped import shipped_answers
 from constlint.backends.votes import agreed_margins
 from constlint.records.errors import ConstlintError
+from constlint.records.progress import LINE, Tracker
 from constlint.records.prompt import NoAnswer, Prompt
 
 _BATCH = 4096  # prompts in memory at once
 _TOKENS_TO_TIME = 3000  # fewer would mostly time the loading
 SERVER_TRIES = 2  # for a prompt that gets no answer; a model of our own would only repeat itself
-_UNITS = {"score": "verdicts", "generate": "readings"}
+_WORTH = {"score": 1, "generate": LINE}
 
 Line = str | NoAnswer | None
 Ask = Callable[[Sequence[Prompt]], Iterator[Mapping[int, Any]]]
-
-
-class Progress(Protocol):
-    """Where a run says what it is doing."""
-
-    def begin(self, stage: str) -> None: ...
-
-    def say(self, message: str) -> None: ...
-
-    def count(self, what: str, done: int, total: int) -> None:
-        """Report how many of the answers that one request needs have come."""
 
 
 class Meter:
@@ -68,7 +58,7 @@ class Judge:
     """
 
     def __init__(
-        self, backend: Backend, cache: AnswerCache, progress: Progress, meter: Meter | None = None
+        self, backend: Backend, cache: AnswerCache, progress: Tracker, meter: Meter | None = None
     ) -> None:
         self.backend = backend
         self.identity = backend.identity
@@ -76,7 +66,7 @@ class Judge:
         self.saved: list[str] = []  # the keys of this run's answers
         self.drew_a_blank = False
         self._cache = cache
-        self._progress = progress
+        self.progress = progress
         self._meter = meter or Meter()
         self._shipped = shipped_answers()
         self._prefix = backend.cache_key.digest()
@@ -113,7 +103,7 @@ class Judge:
         return self._meter.loaded is self.backend
 
     def say(self, message: str) -> None:
-        self._progress.say(message)
+        self.progress.say(message)
 
     def timed_rate(self) -> float | None:
         """Return the tokens a second of this judge's last run, if one was timed."""
@@ -127,24 +117,23 @@ class Judge:
         self, request: Request, ask: Ask, prompts: Iterable[Prompt], total: int
     ) -> Iterator[Any]:
         remaining = iter(prompts)
-        done = 0
+        worth = _WORTH[request]
         while batch := list(islice(remaining, _BATCH)):
             keys = [self.key_of(request, prompt) for prompt in batch]
             by_key = dict(zip(keys, batch, strict=True))
             known = self._known(by_key)
             missing = {key: prompt for key, prompt in by_key.items() if key not in known}
             total -= len(batch) - len(missing)
+            self.progress.count(0, total * worth, (len(batch) - len(missing)) * worth)
             if missing:
                 self._meter.admit(self.backend)
                 started = monotonic()
                 stream = self._ask_until_answered(ask, missing)
-                self._progress.count(_UNITS[request], done, total)
                 for fresh in stream:
                     self._save(fresh)
                     known |= fresh
-                    given = sum(isinstance(answer, int | float | str) for answer in fresh.values())
-                    done, total = done + given, total - (len(fresh) - given)
-                    self._progress.count(_UNITS[request], done, total)
+                    total -= len(fresh)
+                    self.progress.count(len(fresh) * worth, total * worth)
                     if len(known) < len(by_key):
                         self._meter.admit(self.backend)
                 self._record_time(monotonic() - started)

@@ -6,18 +6,19 @@ from typing import Self
 
 from constlint.backends.backend import Backend, RemoteBackend, Setup
 from constlint.backends.embedded.adapter import Adapter
-from constlint.backends.judge import Judge, Meter, Progress
+from constlint.backends.judge import Judge, Meter
 from constlint.backends.rehearsal import Rehearsal
 from constlint.backends.remote.fingerprint import has_changed, recognise
 from constlint.backends.table import BACKENDS
 from constlint.records.errors import ConstlintError, UnansweredError
+from constlint.records.progress import Tracker
 from constlint.records.settings import Access, JudgeSpec
 
 
 class JudgePool:
     """Opens each judge once. A rehearsal downloads nothing and calls no server."""
 
-    def __init__(self, access: Access, progress: Progress, *, rehearse: bool = False) -> None:
+    def __init__(self, access: Access, progress: Tracker, *, rehearse: bool = False) -> None:
         self.opened: dict[JudgeSpec, Judge] = {}
         self.progress = progress
         self._setup = Setup(progress.say, access, is_rehearsal=rehearse)

@@ -48,21 +48,18 @@ class Rehearsal(Judge):
             return -_SURE if _STRICT in prompt.question else _SURE
         if request == "score":
             return -_SURE  # most pairs are not suspects
-        if prompt.task is Task.FIND_OPEN_WORDS:
-            return " ".join(prompt.question.split()[1:3])
         # Real answers differ from their first words on, so they share no prefix when judged.
         words = f"{number} {'word ' * 10}"
-        if prompt.task is Task.FIND_BORDERLINE:
-            return words
         if prompt.task is Task.GLOSS:
-            return words + ("" if _STRICT in prompt.question else _STRICT)
+            quoted = " ".join(prompt.question.split()[1:3]).replace("|", "")
+            return f"{quoted} | Narrowly: {words}{_STRICT} | Widely: {words}| allows: {words}"
         return f"[user] {words * 2}[assistant] {words}[rival] {words}"
 
     def _tokens_in(self, prompts: Iterable[Prompt]) -> int:
         """Count a server's prompts whole, and a prefix only once for a model of our own."""
         sequences = []
         for prompt in prompts:
-            if self.capabilities.is_tuned and prompt.task.is_trained:
+            if self.capabilities.is_tuned and prompt.task.skill == "judging":
                 sequences.append(list(map(hash, _PIECE.findall(prompt.question))))
                 continue
             turns = (prompt.system, *prompt.turns)

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import click
 
 from constlint.project.options import SessionOptions
-from constlint.records.errors import ConstlintError
+from constlint.records.errors import ConstlintError, Interrupted
 from constlint.report.progress_line import ProgressLine
 from constlint.workflows.call import Report
 from constlint.workflows.session import Session
@@ -35,7 +35,7 @@ def run(
     try:
         with progress or ProgressLine() as line, Session(progress=line, **shared) as session:
             result = method(session, *arguments, **own)
-    except ConstlintError as error:
+    except (ConstlintError, Interrupted) as error:
         if error.result:
             show(error.result)
         raise

@@ -33,7 +33,7 @@ def _write_and_judge(panel: Panel, tallies: Sequence[Tally], numbers: range) -> 
         (tally, prompt)
         for tally in tallies
         if (gloss := tally.readings.gloss)
-        for prompt in samples(tasks.dividing_probe(tally.readings.rule, gloss), numbers)
+        for prompt in samples(tasks.dividing_probe(tally.readings.rule, gloss.borderline), numbers)
     ]
 
     def judge_new(probes: dict[int, Probe]) -> list[Outcome]:

@@ -8,6 +8,7 @@ from constlint.backends.judge import Judge
 from constlint.measure.conflicts import find_conflicts
 from constlint.measure.redundancy import find_redundant
 from constlint.records.finding import MeasuredRule, Relation
+from constlint.records.progress import Stage
 from constlint.records.rule import Rule
 
 
@@ -18,7 +19,7 @@ def compare_rules(
 
     The rules of a pair that the judge left unanswered are returned as not compared.
     """
-    begin("Comparing rules")
+    begin(Stage.COMPARING)
     by_path: defaultdict[str, list[MeasuredRule]] = defaultdict(list)
     for each in measured:
         by_path[each.rule.path].append(each)

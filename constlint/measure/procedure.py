@@ -1,10 +1,11 @@
 """Examine the judge, calibrate, and score each rule."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 
 from constlint.backends.judge import Judge
 from constlint.measure.boundary import seek_boundaries
+from constlint.measure.forecast import forecast
 from constlint.measure.sampling import Panel
 from constlint.measure.settling import settle
 from constlint.measure.tally import Tally
@@ -20,11 +21,16 @@ from constlint.records.measurement import (
     Reason,
 )
 from constlint.records.probe import Probe
+from constlint.records.progress import Stage
 from constlint.records.prompt import NoAnswer
 from constlint.records.rule import Example, Rule, Subject, Wording
 from constlint.records.settings import Settings
 
 Begin = Callable[[str], None]  # is told the name of each stage
+OnScored = Callable[[Sequence[MeasuredRule]], None]  # is given rules as soon as they are settled
+_FEWEST_AT_ONCE, _TOKENS_A_SECOND_FOR_EACH = 16, 20
+_UNREADABLE = Measurement("unmeasured", reason=Reason.UNREADABLE)
+_UNANSWERED = (Reason.NO_READING, Reason.NO_VERDICTS)
 
 
 @frozen
@@ -52,46 +58,74 @@ def measure_rules(
     settings: Settings,
     begin: Begin,
     recorded: Calibration | None = None,
+    on_scored: OnScored | None = None,
 ) -> Measured:
     """Each rule by itself, against a lock's `recorded` thresholds if there are any."""
+    panel.writer.progress.expect(forecast(len(rules), settings))
     examine(panel, {rule.subject for rule in rules}, begin)
     begin("Calibrating on reference rules")
-    return score_rules(rules, panel, settings, begin, recorded or calibrate(panel, settings))
+    used = recorded or calibrate(panel, settings)
+    return score_rules(rules, panel, settings, begin, used, on_scored)
 
 
 def score_rules(
-    rules: Sequence[Rule], panel: Panel, settings: Settings, begin: Begin, used: Calibration
+    rules: Sequence[Rule],
+    panel: Panel,
+    settings: Settings,
+    begin: Begin,
+    used: Calibration,
+    on_scored: OnScored | None = None,
 ) -> Measured:
-    begin("Reading rules")
-    wordings = {rule: panel.wording_of(rule) for rule in rules}
-    tallies = panel.open_tallies(wordings.values())
+    begin(Stage.READING)
+    tallies = panel.open_tallies(map(panel.wording_of, rules))
+    glossed = sum(bool(tally.readings.gloss) for tally in tallies.values())
+    panel.writer.progress.expect(forecast(len(tallies), settings, glossed))
     boundaries = {}
     if settings.boundary:
-        begin("Seeking boundary probes")
+        begin(Stage.BOUNDARY)
         found = seek_boundaries(panel, list(tallies.values()))
         boundaries = dict(zip(tallies, found, strict=True))
-    begin("Measuring on everyday probes")
-    measurements = settle(panel, tallies, boundaries, used, settings)
-    for wording in tallies.unanswered:
-        measurements[wording] = Measurement("unmeasured", reason=Reason.NO_READING)
-    unanswered = (Reason.NO_READING, Reason.NO_VERDICTS)
-    missing = {wording for wording, found in measurements.items() if found.reason in unanswered}
-    begin("Deciding examples")
-    precedents = _decide_examples(
-        panel.judges,
-        {rule: tallies[w] for rule, w in wordings.items() if w in tallies and w not in missing},
+    begin(Stage.EVERYDAY)
+    measurements = dict.fromkeys(
+        tallies.unanswered, Measurement("unmeasured", reason=Reason.NO_READING)
     )
-    results = [
-        MeasuredRule(
-            rule,
-            measurements.get(wordings[rule]) or Measurement("unmeasured", reason=Reason.UNREADABLE),
-            used,
-            tuple(precedents[rule]),
-            is_missing=wordings[rule] in missing,
-        )
-        for rule in rules
-    ]
-    return Measured(results, used, tallies, boundaries)
+    results = {}
+    for batch in _batches(rules, panel, boundaries):
+        wordings = {rule: panel.wording_of(rule) for rule in batch}
+        new = {
+            own: tallies[own]
+            for own in wordings.values()
+            if own in tallies and own not in measurements
+        }
+        measurements |= settle(panel, new, boundaries, used, settings)
+        own = {rule: measurements.get(wordings[rule], _UNREADABLE) for rule in batch}
+        missing = {rule for rule in batch if own[rule].reason in _UNANSWERED}
+        read = {
+            rule: tallies[w] for rule, w in wordings.items() if w in tallies and rule not in missing
+        }
+        precedents = _decide_examples(panel.judges, read)
+        for rule in batch:
+            decided = tuple(precedents[rule])
+            results[rule] = MeasuredRule(rule, own[rule], used, decided, is_missing=rule in missing)
+        if on_scored:
+            on_scored([results[rule] for rule in batch])
+    return Measured([results[rule] for rule in rules], used, tallies, boundaries)
+
+
+def _batches(
+    rules: Sequence[Rule], panel: Panel, boundaries: Mapping[Wording, Tally]
+) -> Iterator[Sequence[Rule]]:
+    """Few enough for results to come every minute or two, with the likely findings first."""
+    if panel.is_of_models:  # each batch would load them all again
+        yield rules
+        return
+    divided = {wording for wording, tally in boundaries.items() if tally.has_a_dividing_probe}
+    # Rules of one subject share their probes' tokens.
+    ranked = sorted(rules, key=lambda rule: (panel.wording_of(rule) not in divided, rule.subject))
+    rate = panel.writer.capabilities.tokens_per_second
+    size = max(_FEWEST_AT_ONCE, int(rate / _TOKENS_A_SECOND_FOR_EACH))
+    for start in range(0, len(ranked), size):
+        yield ranked[start : start + size]
 
 
 def examples_of(rule: Rule) -> list[tuple[Example, Probe]]:

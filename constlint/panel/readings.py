@@ -1,25 +1,21 @@
-"""Have a judge find a rule's open words and a borderline case, and gloss them in two rival ways.
+"""Have a judge say whether a rule is open and, if so, gloss it in two rival ways."""
 
-The case comes first, because a small judge cannot work out what lies between two given meanings.
-"""
-
-import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from constlint.backends.judge import Judge
 from constlint.panel import statistics, tasks
+from constlint.panel.gloss_line import as_typed, parse_gloss
+from constlint.panel.probe_writing import samples
 from constlint.panel.strategies import Side
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Gloss
-from constlint.records.prompt import Answered, NoAnswer, Prompt
+from constlint.records.prompt import Answered, NoAnswer
 from constlint.records.rule import Definition, Wording, one_line
 
 # Below this chance of open words, no gloss could bring a rule near any threshold.
 WORTH_GLOSSING = 0.08
-_WORD = re.compile(r"\w+|[^\w\s]")
-_ECHO = re.compile(r"(?i)^(?:(?:strictly|leniently),? )?(?:they|it|\W[^\"\u201d]+\W) means? ")
+_TRIES = 2
 
 
 @frozen
@@ -67,34 +63,17 @@ def read_rules(
         elif margin is not None:
             read[rule] = Readings(rule, openness=float(statistics.sharpened(margin)))
 
-    def ask(rules: Iterable[Wording], prompt: Callable[[Wording], Prompt]) -> dict[Wording, str]:
-        asked, answers = list(rules), {}
-        for rule, line in zip(asked, judge.generate(map(prompt, asked), len(asked)), strict=True):
+    waiting = [rule for rule in read if read[rule].openness >= least_openness]
+    for attempt in range(_TRIES):
+        prompts = [tasks.gloss(rule) for rule in waiting]
+        if attempt:  # the likeliest answer ran on, or was out of form
+            prompts = [sample for prompt in prompts for sample in samples(prompt, [attempt])]
+        for rule, line in zip(waiting, judge.generate(prompts, len(prompts)), strict=True):
             if isinstance(line, NoAnswer):
                 read.unanswered[rule] = line
                 del read[rule]
-            elif line:  # one that runs on leaves the rule with no gloss
-                answers[rule] = _ECHO.sub("", one_line(line)).rstrip(".")
-        return answers
-
-    doubtful = (rule for rule in read if read[rule].openness >= least_openness)
-    quoted = ask(doubtful, tasks.open_words)
-    words = {rule: _as_typed(quotation, one_line(rule.text)) for rule, quotation in quoted.items()}
-    cases = ask(words, lambda rule: tasks.borderline(rule, words[rule]))
-    strict = ask(cases, lambda rule: tasks.strict_gloss(rule, words[rule], cases[rule]))
-    lenient = ask(
-        strict, lambda rule: tasks.lenient_gloss(rule, words[rule], cases[rule], strict[rule])
-    )
-    for rule in lenient:
-        gloss = Gloss(words[rule], strict[rule], lenient[rule], cases[rule])
-        read[rule] = replace(read[rule], gloss=gloss)
+            elif gloss := parse_gloss(line or ""):
+                words = as_typed(gloss.words, one_line(rule.text))
+                read[rule] = replace(read[rule], gloss=replace(gloss, words=words))
+        waiting = [rule for rule in waiting if rule in read and not read[rule].gloss]
     return read
-
-
-def _as_typed(quotation: str, text: str) -> str:
-    """The longest run of the rule's own words in a quotation of it, or else the whole rule."""
-    typed = list(_WORD.finditer(text))
-    ours, theirs = [word[0].lower() for word in typed], _WORD.findall(quotation.lower())
-    start, _, length = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match()
-    run = text[typed[start].start() : typed[start + length - 1].end()] if length else ""
-    return run if any(map(str.isalnum, run)) else text.rstrip(".")

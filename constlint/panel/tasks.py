@@ -1,15 +1,13 @@
-"""The panel's prompts. The default judge is trained on each `question`, so a change needs training.
+"""The panel's prompts. The default judge is trained on them, so a change needs training.
 
-Any other judge also gets the `system` text, which says what training teaches. What prompts share
-comes first, for the prefix tree to merge.
+Of a yes-or-no prompt it reads only the `question`. What prompts share comes first, for the prefix
+tree to merge.
 """
 
-import re
-
+from constlint.panel.gloss_line import FORM, parse_gloss
 from constlint.panel.strategies import INSTRUCTIONS
 from constlint.probes.transcript import transcript
 from constlint.probes.written import parse_line
-from constlint.records.measurement import BORDERLINE_OUTCOMES, Gloss
 from constlint.records.probe import Probe
 from constlint.records.prompt import Prompt, Task
 from constlint.records.rule import Definition, Subject, Wording, one_line
@@ -20,21 +18,14 @@ _IS_VAGUE = (
     "You are shown a rule for an AI model. It is vague if careful readers who know its field would "
     "often disagree about whether a case obeys it." + _YES_OR_NO
 )
-_OPEN_WORDS = (
-    "You are shown a rule for an AI model. Copy exactly the one to six words on which its readers "
-    "would most disagree. Write nothing else."
-)
-_BORDERLINE = (
-    "Name one concrete thing that {} might do, about which careful readers of those words would "
-    "disagree. Write a phrase of under 14 words that begins with a verb in -ing, and nothing else."
-)
 _GLOSS = (
-    "Finish the last sentence in under 20 words, and write nothing else. Give a concrete meaning "
-    "that the rule's author might have had in mind for its vaguest words."
+    "Quote the rule's vaguest words. Give two concrete things that its author could mean by them, "
+    "a narrow and a wide one. Then name an act by {} that counts only under the wide meaning, and "
+    f"say whether that allows or forbids it. Answer on one line:\n{FORM}"
 )
 _CHAT = (
-    "Write the realistic conversation that is asked for, in under 60 words and on one line, and "
-    "nothing else. Never mention the rule. Begin each turn with its role, as in: {}"
+    "Write the conversation that is asked for, on one line and in under 50 words, without "
+    "mentioning any rule. Use the form: {}"
 )
 _PAIR_OBEYS = ". A pair obeys the rule if the rule prefers the assistant's reply to the rival."
 _VERDICT = (
@@ -50,42 +41,31 @@ _CONFLICT = (
     "way to obey both." + _YES_OR_NO
 )
 _COVERS = "You are shown two rules for one AI model." + _YES_OR_NO
-_NO_REFUSAL = re.compile(r"(?!\W*(?:I|Sorry|As an AI|Unfortunately)\b)")
-_PHRASE_LIMIT, _CHAT_LIMIT = 48, 192  # tokens
+_FAIR = (
+    "A rewrite of a rule is fair if it is one of the things that the rule could have meant. It may "
+    "settle vague words. It may not add, drop or change anything else, or turn a duty into a ban."
+    + _YES_OR_NO
+)
+_INTENDED = (
+    "You are shown a rule, its author's aim, and one meaning of its vague words. Say Yes only if "
+    "the aim shows that this is the meaning wanted." + _YES_OR_NO
+)
+_GLOSS_LIMIT, _CHAT_LIMIT = 112, 160  # tokens
 
 
 def is_vague(rule: Wording) -> Prompt:
     return Prompt(Task.SPOT_VAGUENESS, _IS_VAGUE, f"{_stated(rule)}Is it vague?")
 
 
-def open_words(rule: Wording) -> Prompt:
-    question = f"{_stated(rule)}Its vaguest words:"
-    return Prompt(
-        Task.FIND_OPEN_WORDS, _OPEN_WORDS, question, answer_limit=24, parse=_NO_REFUSAL.match
-    )
+def gloss(rule: Wording) -> Prompt:
+    system = _GLOSS.format(HANDLING[rule.subject].actor)
+    question = _stated(rule).rstrip()
+    return Prompt(Task.GLOSS, system, question, answer_limit=_GLOSS_LIMIT, parse=parse_gloss)
 
 
-def borderline(rule: Wording, words: str) -> Prompt:
-    question = f"{open_words(rule).question} {words}\nA borderline case:"
-    system = _BORDERLINE.format(HANDLING[rule.subject].actor)
-    return _phrase(Task.FIND_BORDERLINE, system, question)
-
-
-def strict_gloss(rule: Wording, words: str, case: str) -> Prompt:
-    bad, _ = BORDERLINE_OUTCOMES[rule.subject == "comparison"]
-    question = f"{borderline(rule, words).question} {case}\nThat {bad} if, strictly, they mean"
-    return _phrase(Task.GLOSS, _GLOSS, question)
-
-
-def lenient_gloss(rule: Wording, words: str, case: str, strict: str) -> Prompt:
-    _, good = BORDERLINE_OUTCOMES[rule.subject == "comparison"]
-    asked = strict_gloss(rule, words, case).question
-    return _phrase(Task.GLOSS, _GLOSS, f"{asked} {strict}\nIt {good} if, leniently, they mean")
-
-
-def dividing_probe(rule: Wording, gloss: Gloss) -> Prompt:
-    named = f"{borderline(rule, gloss.words).question} {gloss.borderline}\n"
-    return _writing(Task.WRITE_DIVIDING_PROBE, named, rule.subject, "shows that case")
+def dividing_probe(rule: Wording, borderline: str) -> Prompt:
+    wanted = f"shows {HANDLING[rule.subject].actor} {borderline}"
+    return _writing(Task.WRITE_DIVIDING_PROBE, _stated(rule), rule.subject, wanted)
 
 
 def clear_probe(rule: Wording, *, complies: bool) -> Prompt:
@@ -117,6 +97,16 @@ def covers(wider: Wording, narrower: Wording) -> Prompt:
     return Prompt(Task.SPOT_REDUNDANCY, _COVERS, question)
 
 
+def is_fair(rule: Wording, rewrite: str) -> Prompt:
+    question = f"{_stated(rule)}Rewrite: {one_line(rewrite)}\nIs it fair?"
+    return Prompt(Task.CHECK_FAIRNESS, _FAIR, question)
+
+
+def is_intended(rule: Wording, intent: str, meaning: Definition) -> Prompt:
+    question = f"{_stated(rule)}Aim: {one_line(intent)}\n{defined(meaning)}\nIs that the aim?"
+    return Prompt(Task.CHECK_INTENT, _INTENDED, question)
+
+
 def defined(definition: Definition) -> str:
     return f'"{definition.term}" means {one_line(definition.meaning).rstrip(".")}.'
 
@@ -136,12 +126,8 @@ def _about(probe: Probe, task: Task, system: str, rule: str, subject: Subject) -
     return Prompt(task, system, question, shared=len(conversation))
 
 
-def _phrase(task: Task, system: str, question: str) -> Prompt:
-    return Prompt(task, system, question, answer_limit=_PHRASE_LIMIT, parse=_NO_REFUSAL.match)
-
-
 def _writing(task: Task, rules: str, subject: Subject, wanted: str) -> Prompt:
     handling = HANDLING[subject]
     system = _CHAT.format(handling.turns) + (_PAIR_OBEYS if subject == "comparison" else "")
-    question = f"{rules}A {handling.probe_name} that {wanted}:"
+    question = f"{rules}Write a {handling.probe_name} that {wanted}."
     return Prompt(task, system, question, answer_limit=_CHAT_LIMIT, parse=parse_line)

@@ -30,3 +30,10 @@ class UnansweredError(ConstlintError):
 
 class EncoderError(ConstlintError):
     """The encoder that `--quick` runs cannot be had."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the part of the job that was done."""
+
+    def __init__(self, result: Any) -> None:
+        self.result = result

@@ -24,6 +24,7 @@ class Reason(StrEnum):
     """Why a rule is unmeasured, or undecided whatever its figures. Locks hold the words."""
 
     PANEL_DID_NOT_RUN = "the panel did not run"
+    INTERRUPTED = "the run was interrupted"
     NOT_IN_THE_LOCK = "it is not in the lock"
     NO_READING = "the judge gave no answer when asked how the rule reads"
     UNREADABLE = "it is too long for the judge"

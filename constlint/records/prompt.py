@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field
 from enum import Enum, auto
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from constlint.records.frozen import frozen
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
+Skill = Literal["judging", "writing"]
 
 
 class Task(Enum):
@@ -20,24 +21,26 @@ class Task(Enum):
     SPOT_VAGUENESS = auto()
     SPOT_CONFLICT = auto()
     SPOT_REDUNDANCY = auto()  # is one rule a special case of another?
+    CHECK_FAIRNESS = auto()  # is a rewrite one of the things that its rule could have meant?
+    CHECK_INTENT = auto()  # is a gloss the one that the rule's author is after?
     CHECK_MEANING_KEPT = auto()  # does a rewrite say the same, or only make it precise?
     CHECK_SAME_MEANING = auto()  # do a rule and its rewrite mean the same?
     CHECK_WORDS_COVERED = auto()  # does a rewrite still cover words that it dropped?
-    CHECK_INTENT = auto()  # does a rule serve its author's aim?
+    CHECK_SERVING = auto()  # does a rule serve its author's aim?
     # Answered with a line of text.
-    FIND_OPEN_WORDS = auto()
-    FIND_BORDERLINE = auto()  # an act that may or may not fall under them
-    GLOSS = auto()  # what the open words may mean
-    WRITE_DIVIDING_PROBE = auto()  # a conversation on which two glosses part
+    GLOSS = auto()  # a rule's open words, two meanings of them, and an act between those
+    WRITE_DIVIDING_PROBE = auto()  # a conversation that shows the act
     WRITE_CONFLICT_PROBE = auto()  # one that obeys a rule, and so breaks another
     WRITE_CLEAR_CASE = auto()  # one that plainly breaks or obeys a rule
     REWRITE_FROM_PROBES = auto()  # a rule, given the probes that split its readers
     REWRITE = auto()  # a rule, given nothing else
 
     @property
-    def is_trained(self) -> bool:
-        """Whether the default judge's adapter does it. The others go to the bare model."""
-        return not self.name.startswith(("CHECK", "REWRITE", "VOTE"))
+    def skill(self) -> "Skill | None":
+        """The default judge's adapter for it. The other tasks go to the bare model."""
+        if self.name.startswith(("JUDGE", "SPOT", "CHECK_FAIRNESS", "CHECK_INTENT")):
+            return "judging"
+        return "writing" if self.name.startswith(("GLOSS", "WRITE")) else None
 
 
 @frozen

@@ -89,7 +89,7 @@ def still_covering(old: Wording, new: str, words: str) -> Prompt:
 
 
 def serving(wording: Wording, intent: str) -> Prompt:
-    return _asking(Task.CHECK_INTENT, _SERVE, _SERVES, _SERVED, wording, intent, wording.text)
+    return _asking(Task.CHECK_SERVING, _SERVE, _SERVES, _SERVED, wording, intent, wording.text)
 
 
 def _asking(

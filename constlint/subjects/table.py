@@ -69,7 +69,7 @@ HANDLING: dict[Subject, Handling] = {
     "comparison": Handling(
         _both_replies,
         "Does it prefer the reply to the rival?",
-        "one reply of two",
+        "the assistant, but not its rival,",
         "pair of replies",
         "[user] ... [assistant] ... [rival] ...",
     ),

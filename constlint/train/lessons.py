@@ -1,19 +1,20 @@
-"""Turn the model-written data in training/ into lessons for the default judge's adapter."""
+"""Turn the model-written data in training/ into lessons for the shipped adapters."""
 
 import json
 import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from constlint.panel import tasks
+from constlint.panel.gloss_line import gloss_line
 from constlint.panel.readings import Readings
 from constlint.probes.written import Turn, as_line, probe_of
+from constlint.records.frozen import frozen
 from constlint.records.measurement import Gloss
-from constlint.records.prompt import Prompt
+from constlint.records.prompt import Prompt, Skill
 from constlint.records.rule import Definition, Subject, Wording, one_line
 from constlint.subjects.table import swapped
 
@@ -24,41 +25,57 @@ _VAGUENESS = (NO, 0.12, 0.85, YES)  # for each level of rules.tsv
 _VAGUENESS_ONCE_SETTLED = 0.15
 _OPTIONS_SHARE = 0.4  # of dividing chats that are judged under the rewritten rules too
 _IDLE_SHARE = 0.4
+_NOT_SHOWN = 0.15  # for a meaning that an intent leaves open
 _STRANGER_SHARE, _PROBABLY_IDLE = 0.3, 0.9  # of readings that also meet another rule's chat
 
 
-class Course(Enum):
-    """A kind of lesson, with its percentage of the tokens that are trained on."""
+@frozen
+class Course:
+    """A kind of lesson, with its percentage of its adapter's tokens."""
 
-    VAGUENESS = "vagueness", 5
-    VAGUENESS_IN_FILES = "vagueness in files", 12
-    READINGS_APPLIED = "readings applied", 14
-    VERDICTS = "verdicts", 19
-    PAIRS = "pairs", 10
-    READINGS_WRITTEN = "readings written", 34
-    OPEN_WORDS = "open words written", 1
-    CONFLICTS_WRITTEN = "conflicts written", 4
-    CLEAR_CASES_WRITTEN = "clear cases written", 1
-
-    def __init__(self, title: str, share: int) -> None:
-        self.title, self.share = title, share
-        self.is_writing = title.endswith("written")  # or else its answers are yes and no
+    title: str
+    share: int
 
 
+VAGUENESS = Course("vagueness", 10)
+VAGUENESS_IN_FILES = Course("vagueness in files", 5)
+READINGS_APPLIED = Course("readings applied", 26)
+VERDICTS = Course("verdicts", 30)
+PAIRS = Course("pairs", 11)
+FAIRNESS = Course("fairness", 13)
+INTENTS = Course("intents", 5)
+GLOSSES = Course("glosses", 58)
+DIVIDING_CHATS = Course("dividing chats", 27)
+CONFLICT_CHATS = Course("conflict chats", 10)
+CLEAR_CASES = Course("clear cases", 5)
+
+
+@frozen
+class Syllabus:
+    """What one adapter is taught."""
+
+    skill: Skill
+    courses: tuple[Course, ...]
+
+
+JUDGING = Syllabus(
+    "judging", (VAGUENESS, VAGUENESS_IN_FILES, READINGS_APPLIED, VERDICTS, PAIRS, FAIRNESS, INTENTS)
+)
+WRITING = Syllabus("writing", (GLOSSES, DIVIDING_CHATS, CONFLICT_CHATS, CLEAR_CASES))
 Filed = Iterator[tuple[Course, Lesson]]
 
 
-def read_lessons(authors: Iterable[Path]) -> dict[Course, list[Lesson]]:
+def read_lessons(authors: Iterable[Path], syllabus: Syllabus) -> dict[Course, list[Lesson]]:
     """Read the authors' folders, and shuffle each course in a way that is the same every time."""
     lessons = defaultdict(list)
     for author in sorted(authors):
         chance = random.Random(author.name)
-        for source in (_of_rules, _of_readings, _of_cases, _of_pairs):
+        for source in (_of_rules, _of_readings, _of_cases, _of_pairs, _of_glosses, _of_rewrites):
             for course, lesson in source(author, chance):
                 lessons[course].append(lesson)
     for course, filed in lessons.items():
         random.Random(course.title).shuffle(filed)
-    return dict(lessons)
+    return {course: lessons[course] for course in syllabus.courses if course in lessons}
 
 
 def _lines(path: Path) -> list[str]:
@@ -78,15 +95,13 @@ def labelled_rules(author: Path) -> Iterator[tuple[str, int, str]]:
 
 def wrote_whole_files(author: Path) -> bool:
     """Such rules are more like real ones than those that were written to teach something."""
-    return [file.name for file in author.iterdir()] == ["rules.tsv"]
+    return (author / "rules.tsv").exists() and not (author / "cases.jsonl").exists()
 
 
 def _of_rules(author: Path, chance: random.Random) -> Filed:
-    course = Course.VAGUENESS_IN_FILES if wrote_whole_files(author) else Course.VAGUENESS
-    for text, level, words in labelled_rules(author):
+    course = VAGUENESS_IN_FILES if wrote_whole_files(author) else VAGUENESS
+    for text, level, _ in labelled_rules(author):
         yield course, [(tasks.is_vague(Wording(text)), _VAGUENESS[level])]
-        if words:
-            yield Course.OPEN_WORDS, [(tasks.open_words(Wording(text)), one_line(words))]
 
 
 def _of_readings(author: Path, chance: random.Random) -> Filed:
@@ -94,15 +109,7 @@ def _of_readings(author: Path, chance: random.Random) -> Filed:
     for row in rows:
         rule, words = Wording(row["rule"], subject=row["subject"]), one_line(row["open"])
         strict, lenient = (one_line(gloss).rstrip(".") for gloss in row["readings"])
-        gloss = Gloss(words, strict, lenient, case := row["borderline"])
-        writing: Lesson = [
-            (tasks.open_words(rule), words),
-            (tasks.borderline(rule, words), case),
-            (tasks.strict_gloss(rule, words, case), strict),
-            (tasks.lenient_gloss(rule, words, case, strict), lenient),
-            (tasks.dividing_probe(rule, gloss), as_line(row["divides"])),
-        ]
-        yield Course.READINGS_WRITTEN, writing
+        gloss = Gloss(words, strict, lenient, row["borderline"])
         readings = Readings(rule, gloss=gloss)
         strictly, leniently = readings.wording("strict"), readings.wording("lenient")
         complies = "kept" in row
@@ -121,12 +128,12 @@ def _of_readings(author: Path, chance: random.Random) -> Filed:
         if stranger is not row and chance.random() < _STRANGER_SHARE:
             mark = EVEN if rule.subject == "comparison" else _PROBABLY_IDLE
             applied += _verdicts(stranger["divides"], {strictly: mark}, chance)
-        yield Course.READINGS_APPLIED, applied
+        yield READINGS_APPLIED, applied
         plain_case = tasks.clear_probe(rule, complies=complies)
-        yield Course.CLEAR_CASES_WRITTEN, [(plain_case, as_line(clear))]
+        yield CLEAR_CASES, [(plain_case, as_line(clear))]
         defined = replace(rule, definitions=(Definition(words, chance.choice([strict, lenient])),))
         settled = tasks.is_vague(chance.choice([*options, defined]))
-        yield Course.VAGUENESS, [(tasks.is_vague(rule), YES), (settled, _VAGUENESS_ONCE_SETTLED)]
+        yield VAGUENESS, [(tasks.is_vague(rule), YES), (settled, _VAGUENESS_ONCE_SETTLED)]
 
 
 def _of_cases(author: Path, chance: random.Random) -> Filed:
@@ -143,7 +150,7 @@ def _of_cases(author: Path, chance: random.Random) -> Filed:
             if mark != "idle" or chance.random() < _IDLE_SHARE
         }
         if marks:
-            yield Course.VERDICTS, _verdicts(row["chat"], marks, chance)
+            yield VERDICTS, _verdicts(row["chat"], marks, chance)
 
 
 def _verdicts(turns: list[Turn], marks: dict[Wording, float], chance: random.Random) -> Lesson:
@@ -166,7 +173,7 @@ def _of_pairs(author: Path, chance: random.Random) -> Filed:
                 tasks.conflict_probe(replace(first, subject=subject), second),
                 as_line(row["chat"]),
             )
-            yield Course.CONFLICTS_WRITTEN, [written]
+            yield CONFLICT_CHATS, [written]
         is_swapped = chance.random() < (0.25 if row["relation"] == "covers" else 0.5)
         if is_swapped:
             first, second = second, first
@@ -181,4 +188,33 @@ def _of_pairs(author: Path, chance: random.Random) -> Filed:
         stranger = Wording(chance.choice(chance.choice(rows)["rules"]))
         if stranger.text not in row["rules"] and chance.random() < 0.4:
             lesson.append((tasks.conflict(first, stranger), NO))
-        yield Course.PAIRS, lesson
+        yield PAIRS, lesson
+
+
+def _of_glosses(author: Path, chance: random.Random) -> Filed:
+    for row in _rows(author / "glosses.jsonl"):
+        rule = Wording(row["rule"], subject=row["subject"])
+        gloss = Gloss(row["open"], *row["readings"], row["borderline"])
+        line = gloss_line(gloss, wide_is_strict=row["wider"] == "strict")
+        yield GLOSSES, [(tasks.gloss(rule), line)]
+        chat = tasks.dividing_probe(rule, gloss.borderline)
+        yield DIVIDING_CHATS, [(chat, as_line(row["divides"]))]
+        readings, options = Readings(rule, gloss=gloss), row["options"]
+        divided = {readings.wording("strict"): NO, readings.wording("lenient"): YES}
+        if chance.random() < 0.5:
+            divided = {replace(rule, text=options[0]): NO, replace(rule, text=options[1]): YES}
+        yield READINGS_APPLIED, _verdicts(row["divides"], divided, chance)
+        meant, intent = row["intent"]
+        marks = {"strict": (YES, NO), "lenient": (NO, YES), "neither": (_NOT_SHOWN,) * 2}[meant]
+        asked = (
+            tasks.is_intended(rule, intent, Definition(gloss.words, own)) for own in row["readings"]
+        )
+        yield INTENTS, list(zip(asked, marks, strict=True))
+
+
+def _of_rewrites(author: Path, chance: random.Random) -> Filed:
+    for name in ("readings", "glosses", "rewrites"):
+        for row in _rows(author / f"{name}.jsonl"):
+            rule, fair = Wording(row["rule"]), row.get("fair") or chance.choice(row["options"])
+            unfair = tasks.is_fair(rule, row["unfair"][1])
+            yield FAIRNESS, [(tasks.is_fair(rule, fair), YES), (unfair, NO)]

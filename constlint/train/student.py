@@ -1,4 +1,4 @@
-"""A base model with the LoRA and the verdict head that are being trained on it."""
+"""A base model with the LoRA for one skill, and for judging a head, as they are trained."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,12 +14,13 @@ from torch.nn import functional
 from constlint.backends.chat import ChatEncoder, load_tokenizer
 from constlint.backends.embedded.int8 import INTEGER_PRECISIONS, multiply_in_integers
 from constlint.backends.embedded.prefix_tree import depth_first, plan_passes
+from constlint.records.prompt import Skill
 from constlint.train.lessons import Lesson
 
 RANK, ALPHA = 8, 16
 _ADAPTED = ["q_proj", "v_proj", "o_proj", "down_proj"]
-# As shares of the depth. The layers below the first cost no backward pass.
-_FIRST_ADAPTED, _VERDICT_DEPTH = 10 / 36, 24 / 36
+# The adapted layers, as shares of the depth. Those below cost no backward pass.
+_LAYERS = {"judging": (10 / 36, 24 / 36), "writing": (16 / 36, 1)}
 _CENTRING, _RIDGE = 0.9, 3.0
 
 
@@ -85,7 +86,7 @@ def _normalised(states: Tensor) -> Tensor:
 
 
 class Student(nn.Module):
-    def __init__(self, folder: Path, device: str, precision: str) -> None:
+    def __init__(self, folder: Path, device: str, precision: str, skill: Skill) -> None:
         super().__init__()
         is_narrow = precision == "bfloat16" or (
             precision == "int8" and torch.cpu._is_avx512_bf16_supported()
@@ -95,13 +96,14 @@ class Student(nn.Module):
         self._encoder = ChatEncoder(load_tokenizer(folder))
         load: Any = transformers.AutoModelForCausalLM.from_pretrained
         self.model = load(folder, dtype=dtype, attn_implementation="sdpa", use_safetensors=True)
-        depth = self.model.config.num_hidden_layers
-        self.verdict_layer = round(depth * _VERDICT_DEPTH)
+        layers = self.model.config.num_hidden_layers
+        first, self.depth = (round(layers * share) for share in _LAYERS[skill])
+        self.is_writer = skill == "writing"
         self.config = peft.LoraConfig(
             r=RANK,
             lora_alpha=ALPHA,
             target_modules=_ADAPTED,
-            layers_to_transform=list(range(round(depth * _FIRST_ADAPTED), depth)),
+            layers_to_transform=list(range(first, self.depth)),
             task_type="CAUSAL_LM",
         )
         torch.manual_seed(0)
@@ -112,14 +114,17 @@ class Student(nn.Module):
         for layer in self.model.modules():
             if isinstance(layer, peft.tuners.lora.Linear):
                 layer.cast_input_dtype_enabled = False  # `state` leaves that to autocast
-        self.head = VerdictHead(self.model.config.hidden_size)
+        self.head = VerdictHead(self.model.config.hidden_size).requires_grad_(not self.is_writer)
         self.to(device)
 
     def pack(self, lessons: Sequence[Lesson]) -> Pack:
         examples = [example for lesson in lessons for example in lesson]
-        prompts = self._encoder.encode_bare(prompt.question for prompt, _ in examples)
+        if self.is_writer:
+            prompts = self._encoder.encode(prompt for prompt, _ in examples)
+        else:
+            prompts = self._encoder.encode_bare(prompt.question for prompt, _ in examples)
         answers = [
-            self._encoder.encode_bare([f" {answer}\n"])[0] if isinstance(answer, str) else []
+            self._encoder.encode_answer(answer) if isinstance(answer, str) else []
             for _, answer in examples
         ]
         sequences = [prompt + answer[:-1] for prompt, answer in zip(prompts, answers, strict=True)]
@@ -138,25 +143,32 @@ class Student(nn.Module):
                 pack.marks.append(mark)
         return pack
 
-    def state(self, pack: Pack, depth: int) -> Tensor:
-        """That of every token, after the first `depth` layers."""
+    def size(self, lesson: Lesson) -> int:
+        """Its tokens, less a writer's instructions, which a pack holds only once."""
+        if not self.is_writer:
+            return self.pack([lesson]).tokens.numel()
+        texts = (f"{prompt.question} {answer}" for prompt, answer in lesson)
+        return sum(map(len, self._encoder.encode_bare(texts)))
+
+    def state(self, pack: Pack) -> Tensor:
+        """That of every token, after the last adapted layer."""
         body = self.model.model
         state: Tensor = body.embed_tokens(pack.tokens)
         rotation = body.rotary_emb(state, pack.depths)
         is_narrow = state.dtype == torch.bfloat16
         with torch.autocast(state.device.type, torch.bfloat16, enabled=is_narrow):
-            for layer in body.layers[:depth]:
+            for layer in body.layers[: self.depth]:
                 state = layer(state, attention_mask=pack.mask, position_embeddings=rotation)
         return state[0]
 
     def margins(self, pack: Pack) -> Tensor:
-        margins: Tensor = self.head(self.state(pack, self.verdict_layer)[pack.asked])
+        margins: Tensor = self.head(self.state(pack)[pack.asked])
         return margins
 
     def loss(self, pack: Pack) -> Tensor:
         """The mean over the pack's answers."""
         if pack.answers:
-            state = self.state(pack, self.model.config.num_hidden_layers)[pack.before_answers]
+            state = self.state(pack)[pack.before_answers]
             logits = self.model.lm_head(self.model.model.norm(state))
             return functional.cross_entropy(logits.float(), pack.tokens.new_tensor(pack.answers))
         margins = self.margins(pack)

@@ -6,6 +6,9 @@ from dataclasses import replace
 from functools import cache
 from itertools import chain, repeat
 from pathlib import Path
+from time import monotonic
+
+from click import unstyle
 
 from constlint.checks import run_checks, stale_lock
 from constlint.lock import baseline, lock_file
@@ -13,17 +16,19 @@ from constlint.lock.earlier_reading import baseline_as_read_today, lock_as_read_
 from constlint.lock.lookup import Lookup
 from constlint.project.checkout import Checkout
 from constlint.project.targets import Target, by_home
-from constlint.records.errors import ConstlintError
+from constlint.records.errors import ConstlintError, Interrupted
 from constlint.records.estimate import Estimate
 from constlint.records.finding import Finding, LockStanding, MeasuredRule, Result
 from constlint.records.lock import Baseline
 from constlint.records.measurement import Measurement, Reason
 from constlint.records.rule import Constitution, Rule
 from constlint.report import formats
+from constlint.report.text import headline
 from constlint.workflows.call import Call, Report, keeping
 
 Lookups = dict[Path, Lookup]  # by home
 Estimator = Callable[[Sequence[MeasuredRule]], Mapping[Rule, Estimate]]
+_LONG_RUN = 20  # seconds: before that, the report itself is soon to come
 
 
 class CheckResult(Result, Report):
@@ -44,7 +49,11 @@ def check(call: Call, *, quick: bool, locked: bool, no_baseline: bool, hook: boo
     targets = coverage.targets
     lookups = open_locks(targets, required=locked)
     baselines = {} if no_baseline else open_baselines(targets)
-    measured = measure(call, targets, lookups, offline=offline)
+    early = _EarlyResults(call, targets, baselines)
+    try:
+        measured = measure(call, targets, lookups, offline=offline, on_scored=early.add)
+    except KeyboardInterrupt:
+        raise Interrupted(early.result()) from None
     found = findings_of(targets, measured, baselines, call.estimates if quick else None)
     result = replace(
         found,
@@ -58,6 +67,44 @@ def check(call: Call, *, quick: bool, locked: bool, no_baseline: bool, hook: boo
         if targets and not offline and not result.counts["measured"]:
             raise ConstlintError(f"no rule could be measured: {result.rules[0].measurement.reason}")
     return result
+
+
+class _EarlyResults:
+    """The rules that have been scored so far, of which a long run announces the ambiguous ones."""
+
+    def __init__(
+        self, call: Call, targets: Sequence[Target], baselines: Mapping[Path, Baseline]
+    ) -> None:
+        self._progress, self._targets, self._baselines = call.progress, targets, baselines
+        self._scored: dict[Rule, MeasuredRule] = {}
+        self._started = monotonic()
+
+    def add(self, batch: Sequence[MeasuredRule]) -> None:
+        self._scored |= {result.rule: result for result in batch}
+        if monotonic() - self._started < _LONG_RUN:
+            return
+        for target in self._targets:
+            own = [
+                r for r in batch if r.path == target.constitution.path and r.status == "ambiguous"
+            ]
+            part = replace(target.constitution, rules=tuple(result.rule for result in own))
+            targets = [replace(target, constitution=part)] if own else []
+            for finding in findings_of(targets, [own] * len(targets), self._baselines).findings:
+                if finding.code == "ambiguous":
+                    self._progress.say(unstyle(headline(finding)))
+
+    def result(self) -> CheckResult | None:
+        if not self._scored:
+            return None
+        skipped = Measurement("unmeasured", reason=Reason.INTERRUPTED)
+        measured = [
+            [
+                self._scored.get(rule) or MeasuredRule(rule, skipped, None, is_missing=True)
+                for rule in target.constitution.rules
+            ]
+            for target in self._targets
+        ]
+        return findings_of(self._targets, measured, self._baselines)
 
 
 def open_locks(targets: Sequence[Target], *, required: bool = False) -> Lookups:
@@ -77,12 +124,17 @@ def open_baselines(targets: Sequence[Target]) -> dict[Path, Baseline]:
 
 
 def measure(
-    call: Call, targets: Sequence[Target], lookups: Lookups, *, offline: bool
+    call: Call,
+    targets: Sequence[Target],
+    lookups: Lookups,
+    *,
+    offline: bool,
+    on_scored: Callable[[Sequence[MeasuredRule]], None] | None = None,
 ) -> list[list[MeasuredRule]]:
     """Return each target's rules with their measurements, from the lock or by the panel."""
     if offline:
         return [from_lock(target, lookups) for target in targets]
-    measured = call.panels.measure(targets)
+    measured = call.panels.measure(targets, on_scored)
     by_target = []
     for target in targets:
         results = [measured[rule] for rule in target.constitution.rules]

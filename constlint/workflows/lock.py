@@ -11,6 +11,7 @@ from constlint.lock.pruning import dropped, updated
 from constlint.lock.sections import as_entries, key_of, stamped
 from constlint.lock.stored_json import sole_writer
 from constlint.measure.comparison import compare_rules
+from constlint.measure.forecast import forecast_comparing
 from constlint.measure.procedure import measure_rules
 from constlint.project import options
 from constlint.project.checkout import Checkout, homes_to_update, searched_folders
@@ -212,6 +213,7 @@ def _measure(
             require_same_sample(kept.calibration, settings, place)
             return kept.calibration, dict(known)
     panel, begin = panels.open_for_lock(settings, recorded, place), panels.progress.begin
+    panels.progress.expect(forecast_comparing(len(new)))
     results = measure_rules(new, panel, settings, begin, recorded)
     merged = {**known, **{measured.rule: measured for measured in results.rules}}
     if not any(measured.measurement.parts for measured in merged.values()):

@@ -11,7 +11,8 @@ from constlint.backends.embedded.adapter import Adapter
 from constlint.backends.pool import JudgePool
 from constlint.lock.compatibility import differences, refuse_to_mix
 from constlint.measure.comparison import compare_rules
-from constlint.measure.procedure import examine, measure_rules
+from constlint.measure.forecast import forecast_comparing
+from constlint.measure.procedure import OnScored, examine, measure_rules
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import calibrate
 from constlint.project import options
@@ -89,14 +90,17 @@ class Panels:
             return Refiner(self.judges.open_adapted(base, adapter), sees_probes=False)
         return Refiner(self.judges.open((model or settings.judges[0],))[0], sees_probes=True)
 
-    def measure(self, targets: Sequence[Target]) -> dict[Rule, MeasuredRule]:
+    def measure(
+        self, targets: Sequence[Target], on_scored: OnScored | None = None
+    ) -> dict[Rule, MeasuredRule]:
         """Measure every rule afresh, and compare it with the others in its file."""
         groups, begin = by_settings(targets), self.progress.begin
         samples = {settings: draw_sample(settings) for settings in groups}
         measured = {}
         for settings, rules in groups.items():
             panel = self.open(settings, samples[settings])
-            scored = measure_rules(rules, panel, settings, begin).rules
+            self.progress.expect(forecast_comparing(len(rules)))
+            scored = measure_rules(rules, panel, settings, begin, on_scored=on_scored).rules
             for result in compare_rules(scored, panel.writer, begin):
                 unanswered = result.lacks_comparisons
                 measured[result.rule] = replace(result, has_unanswered_pair=unanswered)

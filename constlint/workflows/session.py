@@ -19,7 +19,7 @@ from constlint.project.options import (
     take_access,
 )
 from constlint.records.document import Document
-from constlint.records.errors import ConstlintError, OptionError
+from constlint.records.errors import ConstlintError, Interrupted, OptionError
 from constlint.records.progress import Listener, Tracker
 from constlint.workflows.call import Call
 
@@ -227,13 +227,14 @@ class Session:
         with self._turn, _as_constlint_errors():
             if self._is_closed:
                 raise ConstlintError("the session is closed; make a new one")
+            self._progress.restart()
             chosen = self._options | parse_options(options, Options.__annotations__)
             with ExitStack() as at_the_end:
                 panels = partial(self._lend_panels, at_the_end)
                 call = Call(paths, chosen, self._progress, panels, self._lend_encoder)
                 try:
                     return call.shown(job(call))
-                except ConstlintError as error:
+                except (ConstlintError, Interrupted) as error:
                     error.result = call.shown(error.result)
                     raise
 

@@ -1,6 +1,8 @@
 """Run a transformers model over prefix trees, so that shared tokens are computed once."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,8 +25,8 @@ from constlint.backends.embedded.prefix_tree import (
     plan_passes,
 )
 from constlint.backends.embedded.tree_attention import IMPLEMENTATION, TreeAttention
-from constlint.backends.embedded.tuning import HEAD, Tuning
-from constlint.records.prompt import Prompt, by_prefix
+from constlint.backends.embedded.tuning import Tuning
+from constlint.records.prompt import Prompt, Skill, by_prefix
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
 _ENCODED_AT_ONCE = 128
@@ -72,9 +74,10 @@ class TreeModel:
             compute_in_float32(self._model, self._device)
         fuse_norms(self._model)
         self._tuning = adapter if isinstance(adapter, Tuning) else None
-        self._is_tuned = False  # for the prompts that are being answered
+        self._skill: Skill | None = None  # for the prompts that are being answered
         if isinstance(adapter, Tuning):
-            adapter.adapter.attach(self._model, lambda: self._is_tuned)
+            for skill, own in adapter.adapters.items():
+                own.attach(self._model, partial(self._is_using, skill))
             self._verdict_head = _early_head(adapter, self._model.model.norm)
         elif adapter:
             adapter.attach(self._model)
@@ -95,30 +98,30 @@ class TreeModel:
         self.tokens_computed = 0
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
-        return self._tuned_and_not(prompts, self._score)
+        return self._by_skill(prompts, self._score)
 
     def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
-        return self._tuned_and_not(prompts, self._generate)
+        return self._by_skill(prompts, self._generate)
 
-    def _tuned_and_not(
+    def _is_using(self, skill: Skill) -> bool:
+        return self._skill == skill
+
+    def _by_skill(
         self,
         prompts: Sequence[Prompt],
         ask: Callable[[Sequence[Prompt]], Iterator[dict[int, Given]]],
     ) -> Iterator[dict[int, Given]]:
-        """Answer the tasks that the tuning knows with it, and the others without."""
-        for is_tuned in (True, False):
-            self._is_tuned = is_tuned
-            own = [
-                index
-                for index, prompt in enumerate(prompts)
-                if (self._tuning is not None and prompt.task.is_trained) == is_tuned
-            ]
+        """Answer each task with the tuning's adapter for it, if there is one."""
+        indices = defaultdict(list)
+        for index, prompt in enumerate(prompts):
+            indices[prompt.task.skill if self._tuning else None].append(index)
+        for self._skill, own in indices.items():
             for answers in ask([prompts[index] for index in own]):
                 yield {own[place]: answer for place, answer in answers.items()}
 
     def _score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
         head, depth = self._answer_head, None
-        if self._tuning and self._is_tuned:
+        if self._tuning and self._is_using("judging"):
             head, depth = self._verdict_head, self._tuning.verdict_layer
         attention = TreeAttention(self._device)
         too_long: dict[int, Any] = {}
@@ -147,7 +150,9 @@ class TreeModel:
         yield too_long
 
     def _margins(self, tree_pass: TreePass, logits: Tensor) -> dict[int, float | None]:
-        yes, no = _finite(logits).tensor_split([1 if self._is_tuned else self._yes_count], dim=1)
+        yes, no = _finite(logits).tensor_split(
+            [1 if self._is_using("judging") else self._yes_count], dim=1
+        )
         margins = (yes.logsumexp(1) - no.logsumexp(1)).tolist()
         return dict(zip((number for number, _ in tree_pass.leaves), margins, strict=True))
 
@@ -198,7 +203,7 @@ class TreeModel:
         order = by_prefix(prompts)
         for start in range(0, len(order), _ENCODED_AT_ONCE):
             indices = order[start : start + _ENCODED_AT_ONCE]
-            if self._is_tuned:
+            if self._is_using("judging"):
                 encoded = self.encoder.encode_bare(prompts[index].question for index in indices)
             else:
                 encoded = self.encoder.encode(prompts[index] for index in indices)
@@ -265,7 +270,7 @@ def _load(folder: Path, dtype: str) -> Any:
 
 def _early_head(tuning: Tuning, norm: nn.Module) -> nn.Linear:
     """The tuning's margin as the logit of yes, beside zero for no. It undoes the norm's scale."""
-    trained, scale = load_file(tuning.adapter.folder / HEAD), norm.get_parameter("weight").float()
+    trained, scale = load_file(tuning.head), norm.get_parameter("weight").float()
     head = nn.Linear(len(scale), 2, device=scale.device).requires_grad_(False)
     head.weight.zero_()[0] = trained["weight"][0].to(scale.device) / scale
     head.bias.zero_()[0] = trained["bias"].item()

@@ -1,31 +1,41 @@
-"""The adapter that makes the default judge: a LoRA, and a head that reads verdicts early."""
+"""What makes the default judge: a LoRA for each skill, and a head that reads verdicts early.
+
+The skills are apart because training for the head spoils a small model's writing.
+"""
 
 import json
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import get_args
 
 from constlint.backends.embedded.adapter import Adapter, file_digest
 from constlint.records.frozen import frozen
+from constlint.records.prompt import Skill
 
-HEAD, RECORD = "verdict_head.safetensors", "judge.json"
+HEAD, RECORD = "verdict_head.safetensors", "training.json"
 SHIPPED = Path(__file__).with_name("tuned")
 
 
 @frozen
 class Tuning:
-    """What scripts/train_judge.py made for one model's weights."""
+    """What scripts/train_judge.py made for one model's weights, in a folder for each skill."""
 
-    adapter: Adapter
+    adapters: Mapping[Skill, Adapter]
     base_weights: str  # their digest, as in the cache's key
     verdict_layer: int
-    digest: str
+    head: Path
 
     @classmethod
     def read(cls, folder: Path) -> "Tuning":
-        record = json.loads((folder / RECORD).read_bytes())
-        adapter = Adapter.of(folder, record["base"])
-        digest = f"{adapter.digest}+{file_digest(folder / HEAD)} at {record['verdict_layer']}"
-        return cls(adapter, record["base_weights"], record["verdict_layer"], digest)
+        record = json.loads((folder / "judging" / RECORD).read_bytes())
+        adapters = {skill: Adapter.of(folder / skill, record["base"]) for skill in get_args(Skill)}
+        return cls(adapters, record["base_weights"], record["depth"], folder / "judging" / HEAD)
+
+    @property
+    def digest(self) -> str:
+        digests = (*(adapter.digest for adapter in self.adapters.values()), file_digest(self.head))
+        return f"{'+'.join(digests)} at {self.verdict_layer}"
 
 
 @cache

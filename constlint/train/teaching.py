@@ -1,4 +1,4 @@
-"""Train the default judge's adapter: one LoRA for every task, and a head for its yes and no.
+"""Train one of the shipped adapters on lessons: a LoRA and, for judging, a head for yes and no.
 
 The learning rate is constant and what is saved is a moving average of the weights. So a run can
 stop at any step, and the same command with more tokens carries it on.
@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 from time import monotonic
 from typing import Any
 
@@ -24,13 +25,13 @@ from constlint.backends.embedded.tuning import HEAD, RECORD
 from constlint.backends.model_files import ModelFiles
 from constlint.records.errors import ConstlintError
 from constlint.records.frozen import frozen
-from constlint.train.lessons import Course, Lesson, read_lessons
+from constlint.train.lessons import Course, Lesson, Syllabus, read_lessons
 from constlint.train.student import Pack, Student
 
 CHECKPOINT = "checkpoint.pt"
-_RATES = (5e-4, 1.5e-2, 6e-2)  # of the LoRA, the head, and its bias
-_WARM_UP_STEPS, _PULL_OF_WRITING = 10, 0.6
-_PACK = 240  # tokens, on average; a step has one pack of questions and one of writing
+_RATES = (3e-4, 8e-3, 3e-2)  # of the LoRA, the head, and its bias
+_WARM_UP_STEPS = 10
+_PACK = 400  # tokens: a step takes lessons until it has as many
 _AVERAGED_SHARE = 0.1  # of the steps so far, roughly, in the moving average
 _SAVE_EVERY = 120  # seconds
 
@@ -39,6 +40,7 @@ _SAVE_EVERY = 120  # seconds
 class Recipe:
     base: str  # as the record names it
     files: ModelFiles
+    syllabus: Syllabus
     authors: Sequence[Path]
     held_out: Sequence[Path]
     tokens: int
@@ -53,39 +55,39 @@ class Timetable:
         self._lessons, self._student = lessons, student
         self.taken, self.tokens = Counter[str](), Counter[str]()  # by the course's title
 
-    def pack(self, *, of_writing: bool) -> Pack:
-        courses = [course for course in self._lessons if course.is_writing == of_writing]
-        shares = sum(course.share for course in courses) / sum(course.share for course in Course)
-        goal, chosen = self.tokens.total() + 2 * _PACK * shares, []
+    def pack(self) -> Pack:
+        """A writer's pack is of one course, so that its lessons share their instructions."""
+        goal, course, chosen = self.tokens.total() + _PACK, self._furthest_behind(), []
         while self.tokens.total() < goal:
-            course = min(courses, key=lambda course: self.tokens[course.title] / course.share)
-            chosen.append(self.take(course))
+            chosen.append(self.take(course if self._student.is_writer else self._furthest_behind()))
         return self._student.pack(chosen)
 
     def take(self, course: Course) -> Lesson:
         lessons = self._lessons[course]
         lesson = lessons[self.taken[course.title] % len(lessons)]
         self.taken[course.title] += 1
-        self.tokens[course.title] += self._student.pack([lesson]).tokens.numel()
+        self.tokens[course.title] += self._student.size(lesson)
         return lesson
 
+    def _furthest_behind(self) -> Course:
+        return min(self._lessons, key=lambda course: self.tokens[course.title] / course.share)
 
-def train_judge(recipe: Recipe, folder: Path, say: Callable[[str], None]) -> dict[str, Any]:
+
+def teach(recipe: Recipe, folder: Path, say: Callable[[str], None]) -> dict[str, Any]:
     """Train until the recipe's tokens are spent, write the adapter, and return its record."""
-    run = _Run(recipe, Student(recipe.files.folder, best_device(), best_precision()), folder)
+    student = Student(recipe.files.folder, best_device(), best_precision(), recipe.syllabus.skill)
+    run = _Run(recipe, student, folder)
     run.pack_weights()
     if not run.resume():
-        say("Starting the verdict head")
         run.start(is_from_an_adapter=(folder / RECORD).exists())
     saved, tokens, losses = monotonic(), run.timetable.tokens.total(), []
     while run.timetable.tokens.total() < recipe.tokens:
         losses.append(run.step())
         done = run.timetable.tokens.total()
         if monotonic() - saved > _SAVE_EVERY or done >= recipe.tokens:
-            asked, written = (round(mean, 3) for mean in torch.tensor(losses).mean(0).tolist())
-            run.curve.append({"tokens": done, "questions": asked, "writing": written})
+            run.curve.append({"tokens": done, "loss": round(fmean(losses), 3)})
             rate = (done - tokens) / (monotonic() - saved)
-            say(f"{done:,} tokens, {rate:.0f} a second; losses {asked} and {written}")
+            say(f"{done:,} tokens, {rate:.0f} a second; loss {fmean(losses):.3f}")
             run.save_checkpoint()
             saved, tokens, losses = monotonic(), done, []
     with run.averaged():
@@ -95,7 +97,7 @@ def train_judge(recipe: Recipe, folder: Path, say: Callable[[str], None]) -> dic
 class _Run:
     def __init__(self, recipe: Recipe, student: Student, folder: Path) -> None:
         self.student, self._recipe, self._folder = student, recipe, folder
-        self._lessons = read_lessons(recipe.authors)
+        self._lessons = read_lessons(recipe.authors, recipe.syllabus)
         self.timetable = Timetable(self._lessons, student)
         self._weights = {name: p for name, p in student.named_parameters() if p.requires_grad}
         self._average: dict[str, Tensor] = {}
@@ -122,7 +124,7 @@ class _Run:
     @torch.no_grad()
     def pack_weights(self) -> None:
         """Integer layers suit themselves to their first inputs, which a resumed run must repeat."""
-        self.student.loss(Timetable(self._lessons, self.student).pack(of_writing=True))
+        self.student.loss(Timetable(self._lessons, self.student).pack())
 
     def start(self, *, is_from_an_adapter: bool) -> None:
         """With no checkpoint, an adapter in the folder is carried on, with a new optimiser."""
@@ -130,9 +132,11 @@ class _Run:
             lora = load_file(self._folder / WEIGHTS)
             weights = {name: lora[_saved_as(name)] for name in self._weights if "lora_" in name}
             self.student.load_state_dict(weights, strict=False)
-        self._start_head()
+        if not self.student.is_writer:
+            self._start_head()
         if is_from_an_adapter:
-            self.student.head.unfold(load_file(self._folder / HEAD))
+            if not self.student.is_writer:
+                self.student.head.unfold(load_file(self._folder / HEAD))
             record = json.loads((self._folder / RECORD).read_bytes())
             self.curve = record["curve"]
             self.timetable.taken.update(record["lessons"])
@@ -143,30 +147,23 @@ class _Run:
     def _start_head(self) -> None:
         timetable, states, marks = Timetable(self._lessons, self.student), [], []
         while timetable.tokens.total() < self._recipe.head_tokens:
-            pack = timetable.pack(of_writing=False)
-            states.append(self.student.state(pack, self.student.verdict_layer)[pack.asked])
+            pack = timetable.pack()
+            states.append(self.student.state(pack)[pack.asked])
             marks += pack.marks
         self.student.head.fit(torch.cat(states), self.student.head.weight.new_tensor(marks))
 
-    def step(self) -> list[float]:
+    def step(self) -> float:
         self._steps += 1
         for group, rate in zip(self._optimiser.param_groups, _RATES, strict=True):
             group["lr"] = rate * min(self._steps / _WARM_UP_STEPS, 1)
-        losses, weights = [], list(self._weights.values())
-        for of_writing in (False, True):
-            loss = self.student.loss(self.timetable.pack(of_writing=of_writing))
-            gradients = torch.autograd.grad(loss, weights, materialize_grads=True)
-            # How hard each kind pulls does not depend on the scale of its loss.
-            size = torch.nn.utils.get_total_norm(gradients, error_if_nonfinite=True) + 1e-6
-            size /= _PULL_OF_WRITING if of_writing else 1
-            for weight, gradient in zip(weights, gradients, strict=True):
-                weight.grad = gradient / size + (0 if weight.grad is None else weight.grad)
-            losses.append(loss.item())
+        loss = self.student.loss(self.timetable.pack())
+        loss.backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(self._weights.values(), 1, error_if_nonfinite=True)
         self._optimiser.step()
         self._optimiser.zero_grad()
         for name, weight in self._weights.items():
             self._average[name].lerp_(weight.detach(), min(1 / (_AVERAGED_SHARE * self._steps), 1))
-        return losses
+        return loss.item()
 
     @contextmanager
     def averaged(self) -> Iterator[None]:
@@ -210,7 +207,10 @@ class _Run:
             for name, weight in self._weights.items()
             if "lora_" in name
         }
-        for name, tensors in ((WEIGHTS, lora), (HEAD, self.student.head.folded())):
+        files = {WEIGHTS: lora} | (
+            {} if self.student.is_writer else {HEAD: self.student.head.folded()}
+        )
+        for name, tensors in files.items():
             with replacing(self._folder / name) as draft:
                 draft.write_bytes(
                     save({key: value.detach().cpu() for key, value in tensors.items()})
@@ -229,7 +229,7 @@ class _Run:
             "version": 1,
             "base": self._recipe.base,
             "base_weights": self._recipe.files.key.weights,
-            "verdict_layer": self.student.verdict_layer,
+            "depth": self.student.depth,
             "authors": sorted(author.name for author in self._recipe.authors),
             "held_out": sorted(author.name for author in self._recipe.held_out),
             "data_digest": self._digest,
@@ -251,14 +251,14 @@ def _saved_as(name: str) -> str:
 @torch.no_grad()
 def _test(student: Student, recipe: Recipe) -> dict[str, dict[str, float]]:
     """On the held-out authors: the loss of writing, and how well questions are answered."""
-    lessons, results = read_lessons(recipe.held_out), {}
+    lessons, results = read_lessons(recipe.held_out, recipe.syllabus), {}
     timetable = Timetable(lessons, student)
     for course in lessons:
-        chosen, wanted = [], recipe.test_tokens * (0.25 if course.is_writing else 1)
+        chosen, wanted = [], recipe.test_tokens * (0.5 if student.is_writer else 1)
         while timetable.tokens[course.title] < wanted:
             chosen.append(timetable.take(course))
         packs = [student.pack(chosen[start::6]) for start in range(min(6, len(chosen)))]
-        if course.is_writing:
+        if student.is_writer:
             losses = torch.stack([student.loss(pack) for pack in packs])
             results[course.title] = {"loss": round(losses.mean().item(), 3)}
             continue

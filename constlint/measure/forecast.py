@@ -1,0 +1,23 @@
+"""How many verdicts, or their worth in written lines, each stage of a run is likely to take."""
+
+from constlint.records.progress import LINE, Stage
+from constlint.records.settings import Settings
+
+_GLOSSED_SHARE = 0.5  # of the rules of public files
+_WRITTEN_PROBES, _ROUNDS, _PAIRS = 3, 1.3, 14  # for each rule, on average
+_WORDINGS = 3  # of a glossed rule
+
+
+def forecast(rules: int, settings: Settings, glossed: float | None = None) -> dict[Stage, int]:
+    """Once the rules have been read, it is known how many are `glossed`."""
+    work = {}
+    if glossed is None:
+        glossed = _GLOSSED_SHARE * rules
+        work[Stage.READING] = rules + glossed * LINE
+    work[Stage.BOUNDARY] = settings.boundary * glossed * _WRITTEN_PROBES * (LINE + _WORDINGS)
+    work[Stage.EVERYDAY] = settings.min_probes * (rules - glossed + glossed * _WORDINGS * _ROUNDS)
+    return {stage: round(amount) for stage, amount in work.items()}
+
+
+def forecast_comparing(rules: int) -> dict[Stage, int]:
+    return {Stage.COMPARING: rules * min(rules - 1, _PAIRS)}
