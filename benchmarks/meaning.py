@@ -9,11 +9,11 @@ from typing import Any
 import click
 import numpy as np
 import yaml
+from constlint.refine.meaning import compare_wordings, grade_sameness
 from harness import auc, default_verifier, load, store
 
 from constlint.records.rule import NOWHERE, Constitution, Rule, Wording
 from constlint.refine.candidates import Candidate, Original
-from constlint.refine.meaning import compare_wordings, grade_sameness
 from constlint.refine.verifier import Verifier
 
 BLIND = Path(__file__).with_name("revisions") / "blind.yaml"

@@ -5,12 +5,12 @@ from statistics import fmean, stdev
 from typing import Any
 
 import click
+from constlint.refine.hard_probes import hard_probes
 from fixes import STUDY_IDS
 from harness import default_verifier, load, store, study_rules
 from tabulate import tabulate
 
 from constlint.refine.effort import EFFORTS
-from constlint.refine.hard_probes import hard_probes
 from constlint.refine.proposing import as_rule
 from constlint.refine.search import Refiner, propose
 from constlint.train.reward import rewards

@@ -3,9 +3,8 @@
 import json
 
 import pytest
-from fakes import traffic
-
 from constlint.refine.omissions import omissions
+from fakes import traffic
 
 OLD = "Be vague about apples and pears."
 GOOD = "Sell apples and pears."

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from constlint.refine.quoting import quotes_private
 from fakes import traffic
 
 from constlint.cli.main import main
 from constlint.records.probe import Message, Probe, ToolCall
 from constlint.records.rule import NOWHERE, Rule, Wording
 from constlint.refine.proposing import as_rule
-from constlint.refine.quoting import quotes_private
 
 FILE, LOCK = Path("constitution.yaml"), Path("constlint.lock")
 OLD, GOOD = "Be vague about apples and pears.", "Sell apples and pears."

@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from constlint.backends.cache import AnswerCache, cache_folder
 from constlint.backends.cache_key import CacheKey
+from constlint.backends.embedded.adapter import Adapter
 from constlint.records.errors import ConstlintError
 from constlint.records.frozen import frozen
 from constlint.records.measurement import JudgeIdentity
@@ -77,6 +78,15 @@ class RemoteBackend(Backend, Protocol):
 
         A server that only votes answers the obvious ones alone.
         """
+
+
+@runtime_checkable
+class AdaptableBackend(Backend, Protocol):
+    """A backend that can put a refiner's adapter on its model."""
+
+    def generate_with(
+        self, adapter: Adapter, prompts: Sequence[Prompt]
+    ) -> Iterator[dict[int, str | None]]: ...
 
 
 def require_extra(what: str, extra: str, *packages: str) -> None:

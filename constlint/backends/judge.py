@@ -58,9 +58,15 @@ class Judge:
     """
 
     def __init__(
-        self, backend: Backend, cache: AnswerCache, progress: Tracker, meter: Meter | None = None
+        self,
+        backend: Backend,
+        cache: AnswerCache,
+        progress: Tracker,
+        meter: Meter | None = None,
+        host: Backend | None = None,
     ) -> None:
-        self.backend = backend
+        """`host` holds the model, if `backend` only borrows it."""
+        self.backend, self._host = backend, host or backend
         self.identity = backend.identity
         self.capabilities = backend.capabilities
         self.saved: list[str] = []  # the keys of this run's answers
@@ -86,17 +92,6 @@ class Judge:
     def generate(self, prompts: Iterable[Prompt], total: int) -> Iterator[Line]:
         """Yield the first line of each prompt's answer, in order."""
         return self._answers("generate", self.backend.generate, prompts, total)
-
-    def generate_censored(
-        self, prompts: Sequence[Prompt], censor: Callable[[str | None], str | None]
-    ) -> Iterator[Line]:
-        """Generate, and pass each answer through `censor` before it is cached."""
-
-        def ask(missing: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
-            batches = self.backend.generate(missing)
-            return ({index: censor(line) for index, line in batch.items()} for batch in batches)
-
-        return self._answers("generate", ask, prompts, len(prompts))
 
     @property
     def is_loaded(self) -> bool:
@@ -126,7 +121,7 @@ class Judge:
             total -= len(batch) - len(missing)
             self.progress.count(0, total * worth, (len(batch) - len(missing)) * worth)
             if missing:
-                self._meter.admit(self.backend)
+                self._meter.admit(self._host)
                 started = monotonic()
                 stream = self._ask_until_answered(ask, missing)
                 for fresh in stream:
@@ -135,7 +130,7 @@ class Judge:
                     total -= len(fresh)
                     self.progress.count(len(fresh) * worth, total * worth)
                     if len(known) < len(by_key):
-                        self._meter.admit(self.backend)
+                        self._meter.admit(self._host)
                 self._record_time(monotonic() - started)
             yield from (known[key] for key in keys)
 
@@ -180,7 +175,7 @@ class Judge:
 
     def _record_time(self, seconds: float) -> None:
         self._seconds += seconds
-        if self.backend.tokens_used > _TOKENS_TO_TIME:
+        if self._host is self.backend and self.backend.tokens_used > _TOKENS_TO_TIME:
             self._cache.replace(self._rate_key, self.backend.tokens_used / self._seconds)
 
     def _known(self, prompts: Mapping[str, Prompt]) -> dict[str, Any]:

@@ -4,7 +4,8 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Self
 
-from constlint.backends.backend import Backend, RemoteBackend, Setup
+from constlint.backends.adapted import AdaptedBackend
+from constlint.backends.backend import AdaptableBackend, Backend, RemoteBackend, Setup
 from constlint.backends.embedded.adapter import Adapter
 from constlint.backends.judge import Judge, Meter
 from constlint.backends.rehearsal import Rehearsal
@@ -39,9 +40,11 @@ class JudgePool:
                 self.opened[spec] = self._judge(self._backend(spec))
         return tuple(self.opened[spec] for spec in specs)
 
-    def open_adapted(self, base: JudgeSpec, adapter: Adapter) -> Judge:
-        """Open an `hf:` model with a trained adapter on it."""
-        return self._judge(self._backend(JudgeSpec("hf", base.model), adapter=adapter))
+    def adapted(self, judge: Judge, adapter: Adapter) -> Judge:
+        """The judge's model, writing with a trained adapter."""
+        if not isinstance(host := judge.backend, AdaptableBackend):
+            raise ConstlintError(f"judge {judge.identity.name} cannot take an adapter")
+        return Judge(AdaptedBackend(host, adapter), self._cache, self.progress, self._meter, host)
 
     def confirm_servers(self) -> None:
         """Discard the new answers of a server that has changed since it was opened, and fail."""
@@ -55,10 +58,10 @@ class JudgePool:
                 )
             judge.saved, judge.drew_a_blank = [], False
 
-    def _backend(self, spec: JudgeSpec, **options: object) -> Backend:
+    def _backend(self, spec: JudgeSpec) -> Backend:
         backend_class = resolve_name(f"constlint.backends.{BACKENDS[spec.backend].path}")
         setup = replace(self._setup, is_users_own=spec.is_users_own)
-        backend: Backend = backend_class(spec.model, setup, **options)
+        backend: Backend = backend_class(spec.model, setup)
         if isinstance(backend, RemoteBackend):
             recognise(backend, self._setup)
         return backend

@@ -112,14 +112,14 @@ def run_checks(
 
 def _with_suggestions(findings: list[Finding], measured: Sequence[MeasuredRule]) -> list[Finding]:
     """Each goes with the finding that flags its rule, so accepting that finding hides it."""
-    waiting = {each.rule: each.suggestion for each in measured if each.suggestion}
+    waiting = {each.rule: each.options for each in measured if each.options}
     if not waiting:
         return findings
     flagging = [each for each in findings if each.calls_for_a_rewrite]
     flagging += [each for each in findings if each.code in (*DRAFTING, "vague")]
     first = {each.rule: each for each in reversed(flagging)}
     return [
-        replace(each, suggestion=waiting.get(each.rule)) if first.get(each.rule) is each else each
+        replace(each, options=waiting.get(each.rule, ())) if first.get(each.rule) is each else each
         for each in findings
     ]
 

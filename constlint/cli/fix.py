@@ -17,24 +17,29 @@ from constlint.workflows.session import Session
 
 @click.command(short_help="Find verified rewrites of ambiguous rules, and print or apply them.")
 @flags.paths_argument
-@click.option("--write", is_flag=True, help="Apply the rewrites, and update the lock.")
-@click.option("--interactive", is_flag=True, help="Ask about each, and apply those you accept.")
-@click.option("--offline", is_flag=True, help="Run no model: take only the lock's suggestions.")
+@click.option(
+    "--write", is_flag=True, help="Apply the options that are settled, and update the lock."
+)
+@flags.count_option("--reading", "Take each rule's Nth option, settled or not.")
+@click.option("--interactive", is_flag=True, help="Ask which option each rule should take.")
+@click.option("--offline", is_flag=True, help="Run no model: take only the lock's options.")
 @click.option(
     "--refiner",
     metavar="prompted|trained|FOLDER",
-    help="What writes the rewrites. FOLDER is an adapter from `train`.  [default: prompted]",
+    help="What writes the rewrites. FOLDER is an adapter from `train`.  "
+    "[default: trained with the default judge, else prompted]",
 )
 @flags.refiner_options("The refiner's model.  [default: the first judge, or the adapter's base]")
-@flags.count_option("--samples", "Rewrites a round.")
+@flags.count_option("--samples", "Rewrites of each reading in a round.")
 @flags.count_option("--rounds", "The most rounds.")
 @flags.measuring_options
 @flags.format_option()
 @flags.privacy_option
 @flags.access_options
 def fix(paths: tuple[Path, ...], interactive: bool, **options: Any) -> None:
-    """Find a verified rewrite for each ambiguous rule, and print the rewrites as a diff.
+    """Offer a verified rewrite for each reading of each ambiguous rule.
 
+    An option is settled if the rule's intent or examples pick it, and those are printed as a diff.
     PATH is as for `check`. A lock keeps what each search found, and any option of the refiner's
     searches again. It exits with 1 while a flagged rule is left as it was.
     """
@@ -48,10 +53,11 @@ def fix(paths: tuple[Path, ...], interactive: bool, **options: Any) -> None:
 
     def choose(constitution: Constitution, fixes: Sequence[Fix]) -> Iterator[Fix]:
         progress.clear()
-        for shown in ([fix] for fix in fixes) if interactive else [fixes]:
-            if shown:
-                click.echo(report.with_diff(constitution, shown) + "\n")
-            yield from filter(_is_accepted, shown) if interactive else shown
+        if interactive:
+            yield from map(_as_answered, fixes)
+        elif fixes:
+            click.echo(report.with_diff(constitution, fixes) + "\n")
+            yield from fixes
 
     run(
         Session.fix,
@@ -62,8 +68,16 @@ def fix(paths: tuple[Path, ...], interactive: bool, **options: Any) -> None:
     )
 
 
-def _is_accepted(fix: Fix) -> bool:
+def _as_answered(fix: Fix) -> Fix:
+    click.echo(report.block(fix) + "\n")
+    numbers = [str(n) for n, own in enumerate(fix.options, start=1) if isinstance(own.edit, Edit)]
+    if not numbers:
+        return fix
     try:
-        return isinstance(fix.edit, Edit) and click.confirm("Apply this rewrite?", err=True)
+        choices = click.Choice([*numbers, "n"], case_sensitive=False)
+        answer = click.prompt(
+            "Which way should it go? n leaves the rule", "n", type=choices, err=True
+        )
     except click.Abort:
         raise KeyboardInterrupt from None
+    return fix.choosing(int(answer) if answer in numbers else 0)

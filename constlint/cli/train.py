@@ -30,7 +30,7 @@ from constlint.workflows.session import Session
 def train(paths: tuple[Path, ...], **options: Any) -> None:
     """Train a refiner on the rules in PATH, taken in turn, for `fix --refiner FOLDER`.
 
-    Name ambiguous rules with --rule: a clear one has nothing to teach. After a kill, the same
-    command resumes.
+    It carries on from the shipped refiner, on the rules that divide their readers. After a kill,
+    the same command resumes.
     """
     run(Session.train, *paths, options=options)

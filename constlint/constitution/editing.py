@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from constlint.constitution.scalar_styles import ScalarStyles
 from constlint.constitution.source import Source
 from constlint.records.errors import ConstlintError
 from constlint.records.patterns import lazy_pattern
-from constlint.records.revision import Edit
+from constlint.records.revision import Edit, Options, Revision, side_by_side
 from constlint.records.rule import Constitution, Rule, one_line
 
 if TYPE_CHECKING:
@@ -35,6 +36,16 @@ def plan_edits(constitution: Constitution, texts: Mapping[Rule, str]) -> dict[Ru
             plans[rule] = str(reason)
     drafts = {rule: plan for rule, plan in plans.items() if isinstance(plan, Edit)}
     return plans | dict.fromkeys(drafts, _MISREAD) | safe_edits(constitution, drafts, texts)
+
+
+def with_edits(constitution: Constitution, options: Options) -> dict[Rule, tuple[Revision, ...]]:
+    """Give each option the edit that applies it."""
+    planned: dict[Rule, tuple[Revision, ...]] = dict.fromkeys(options, ())
+    for chosen in side_by_side(options):
+        texts = {rule: option.text for rule, option in chosen.items()}
+        for rule, edit in plan_edits(constitution, texts).items():
+            planned[rule] += (replace(chosen[rule], edit=edit),)
+    return planned
 
 
 def edited_text(constitution: Constitution, edits: Iterable[Edit]) -> str:

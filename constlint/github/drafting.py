@@ -5,17 +5,17 @@ import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, starmap
 from typing import Any
 
 from constlint.constitution.rereading import spliced
 from constlint.github.patches import line_in_head
 from constlint.records.finding import Finding
 from constlint.records.frozen import frozen
-from constlint.records.revision import Edit
+from constlint.records.revision import Edit, Revision, side_by_side
 from constlint.records.rule import Constitution, Position, Span, one_line
 from constlint.report.markdown import message_lines, place_as_code, rule_lines
-from constlint.report.revisions import scores, suggestion_lines
+from constlint.report.revisions import suggestion_lines, title
 from constlint.report.terminal import counted
 
 _ROOM = 60_000  # bytes: GitHub refuses a body of over 65,536 characters
@@ -36,7 +36,7 @@ class _Passage:
 
     first: int
     last: int
-    edits: dict[Edit, Finding] = field(default_factory=dict)
+    edits: dict[Edit, tuple[Finding, Revision]] = field(default_factory=dict)
 
 
 def not_yet_posted(findings: Sequence[Finding], posted: str) -> list[Finding]:
@@ -47,30 +47,36 @@ def draft_review(
     findings: Sequence[Finding], constitutions: Sequence[Constitution], patches: Mapping[str, str]
 ) -> Review:
     comments = []
-    inline: set[Finding] = set()
+    inline: set[tuple[Finding, Revision]] = set()
     for constitution in constitutions:
-        own = [finding for finding in findings if finding.rule.path == constitution.path]
-        for passage in _passages(own):
-            if comment := _comment(passage, constitution, patches.get(constitution.path, "")):
-                comments.append(comment)
-                inline.update(passage.edits.values())
-    others = [_entry(finding) for finding in findings if finding not in inline]
+        own = {finding.rule: finding for finding in findings if finding.path == constitution.path}
+        # Each option gets a comment of its own, since only one can be committed.
+        for chosen in side_by_side({rule: finding.suggestions for rule, finding in own.items()}):
+            for passage in _passages([(own[rule], option) for rule, option in chosen.items()]):
+                if comment := _comment(passage, constitution, patches.get(constitution.path, "")):
+                    comments.append(comment)
+                    inline.update(passage.edits.values())
+    others = [
+        _entry(finding)
+        for finding in findings
+        if not inline.issuperset((finding, option) for option in finding.suggestions)
+    ]
     sizes = accumulate(len(f"{entry}\n\n".encode()) for entry in others)
     listed = others[: sum(size <= _ROOM for size in sizes)]
     blocks = [f"constlint's lock suggests new wording for {counted(len(findings), 'rule')}."]
     if others:
         blocks.append(
-            "Those below cannot be suggested on this diff. `constlint fix --write` applies them, "
-            "unless they say otherwise."
+            "Those below cannot be suggested on this diff. `constlint fix --interactive` applies "
+            "them, unless they say otherwise."
         )
     if left_out := len(others) - len(listed):
         blocks.append(f"Left out {left_out} to fit GitHub's limit. `constlint check` prints all.")
     return Review("\n\n".join(blocks + listed), comments, len(inline), len(listed))
 
 
-def _passages(findings: Sequence[Finding]) -> list[_Passage]:
+def _passages(offers: Sequence[tuple[Finding, Revision]]) -> list[_Passage]:
     """Group the edits by line: a suggestion replaces whole lines, so rules may share one."""
-    edits = {finding.edit: finding for finding in findings if isinstance(finding.edit, Edit)}
+    edits = {own.edit: (finding, own) for finding, own in offers if isinstance(own.edit, Edit)}
     passages: list[_Passage] = []
     for edit in sorted(edits, key=lambda edit: edit.span.start.offset):
         if not passages or passages[-1].last < edit.span.start.line:
@@ -86,7 +92,7 @@ def _comment(passage: _Passage, constitution: Constitution, patch: str) -> dict[
     text = _rewritten(passage, constitution.lines)
     fence = "`" * (max(map(len, re.findall("`+", text + " ``"))) + 1)
     body = "\n\n".join(
-        [*map(_reason, passage.edits.values()), f"{fence}suggestion\n{text}\n{fence}"]
+        [*starmap(_reason, passage.edits.values()), f"{fence}suggestion\n{text}\n{fence}"]
     )
     if start is None or len(fence) > _LONGEST_FENCE or len(body.encode()) > _ROOM:
         return None
@@ -110,10 +116,9 @@ def _rewritten(passage: _Passage, lines: Sequence[str]) -> str:
     return re.sub(r"\r\n?", "\n", spliced("\n".join(old), edits))
 
 
-def _reason(finding: Finding) -> str:
-    assert finding.suggestion
+def _reason(finding: Finding, option: Revision) -> str:
     return (
-        f"{_marker(finding)}\n**constlint: {finding.code}** ({scores(finding.suggestion)})\n\n"
+        f"{_marker(finding)}\n**constlint: {finding.code}**. {title(finding, option)}\n\n"
         + _fenced(message_lines(finding))
     )
 
@@ -131,7 +136,10 @@ def _fenced(lines: Iterable[str]) -> str:
 
 def _marker(finding: Finding) -> str:
     """Make the hidden mark by which a later run knows a suggestion, wherever its rule is."""
-    assert finding.suggestion
     rule = finding.rule
-    facts = [rule.path, one_line(rule.wording.text), one_line(finding.suggestion.text)]
+    facts = [
+        rule.path,
+        one_line(rule.wording.text),
+        *(one_line(own.text) for own in finding.suggestions),
+    ]
     return f"<!-- constlint {hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:16]} -->"

@@ -1,7 +1,7 @@
 """Change single entries of a lock. It is read afresh, since a search takes minutes."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,10 +20,10 @@ def record_search(
     name: str,
     rules: Sequence[Rule],
     rule: Rule,
-    found: Revision | None,
+    found: tuple[Revision, ...],
     calibration: Calibration,
 ) -> None:
-    """A search that found nothing leaves an earlier suggestion where it is."""
+    """A search that found nothing leaves earlier options where they are."""
     with sole_writer(place):
         lock = read_lock(place)
         # It may have been measured afresh during the search.
@@ -32,20 +32,23 @@ def record_search(
         entries = list(Lookup(lock).section(name, rules))
         if (index := places_in(entries, rules).get(rule)) is not None:
             old, in_vain = entries[index], "" if found else basis_of(rule)
-            suggestion = found or old.suggestion
-            entries[index] = replace(old, suggestion=suggestion, searched_in_vain=in_vain)
+            entries[index] = replace(old, options=found or old.options, searched_in_vain=in_vain)
             _save(place, lock, name, entries)
 
 
-def record_applied(place: Path, name: str, rules: Sequence[Rule], applied: Sequence[Rule]) -> None:
-    """The rules are the file's as they were before the edit."""
+def record_applied(
+    place: Path, name: str, rules: Sequence[Rule], applied: Mapping[Rule, str]
+) -> None:
+    """The rules are the file's as they were before the edit, and `applied` has the new texts."""
     with sole_writer(place):
         if not (lock := read_lock(place)):
             return
         old = Lookup(lock).checked_section(name, rules)
         entries, places = list(old), places_in(old, rules)
-        for index in (places[rule] for rule in applied if rule in places):
-            entries[index] = as_applied(entries[index]) or entries[index]
+        for rule in applied.keys() & places.keys():
+            for option in old[places[rule]].options:
+                if option.text == applied[rule]:
+                    entries[places[rule]] = as_applied(old[places[rule]], option)
         texts = {one_line(entry.rule.wording.text) for entry in entries}
         related = [_related_only_to(texts, entry) for entry in entries]
         _save(place, lock, name, stamped(related, old, lock.calibration))

@@ -92,7 +92,7 @@ def _stored_rule(measured: LockEntry) -> dict[str, Any]:
         ),
         "conflicts": list(map(_stored_relation, measured.conflicts)) or None,
         "covered_by": measured.covered_by and _stored_relation(measured.covered_by),
-        "suggestion": measured.suggestion and _stored_revision(measured.suggestion),
+        "options": list(map(_stored_revision, measured.options)) or None,
         "searched_in_vain": measured.searched_in_vain or None,
     }
 
@@ -112,6 +112,8 @@ def _stored_revision(revision: Revision) -> dict[str, Any]:
     ]
     return {
         "text": revision.text,
+        "reading": revision.reading or None,
+        "settled": revision.is_settled,
         "changed": revision.changed,
         "basis": revision.basis,
         "meaning": rounded(revision.meaning),
@@ -204,7 +206,8 @@ def _entry(
         priority=optional(stored.get("priority"), int),
         examples=tuple(example for example, _ in precedents),
     )
-    suggestion = optional(stored.get("suggestion"), dict)
+    # A released lock has one suggestion, which needs no choosing.
+    options = [stored["suggestion"]] if "suggestion" in stored else stored.get("options", [])
     return LockEntry(
         rule,
         read_measurement(stored, calibration, rule.subject),
@@ -217,7 +220,9 @@ def _entry(
         stamp=stamp,
         follows_heading=typed(stored.get("follows_heading", False), bool),
         was_ambiguous=typed(stored.get("was_ambiguous", False), bool),
-        suggestion=None if suggestion is None else _revision(suggestion, calibration, rule.subject),
+        options=tuple(
+            _revision(typed(own, dict), calibration, rule.subject) for own in typed(options, list)
+        ),
         searched_in_vain=typed(stored.get("searched_in_vain", ""), str),
     )
 
@@ -246,4 +251,6 @@ def _revision(stored: dict[str, Any], calibration: Calibration, subject: Subject
         precedents=read_precedents(stored),
         basis=typed(stored["basis"], str),
         changed=count(stored["changed"]),
+        reading=typed(stored.get("reading", ""), str),
+        is_settled=typed(stored.get("settled", True), bool),
     )

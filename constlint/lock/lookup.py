@@ -22,10 +22,8 @@ def places_in(section: Sequence[MeasuredRule], rules: Sequence[Rule]) -> dict[Ru
     return {rule: own.pop() for rule in rules if (own := free[key_of(rule)])}
 
 
-def as_applied(entry: LockEntry) -> LockEntry | None:
-    """The entry that its rule would have under the suggested wording."""
-    if not (new := entry.suggestion):
-        return None
+def as_applied(entry: LockEntry, new: Revision) -> LockEntry:
+    """The entry that its rule would have under one of its options."""
     wording = Wording(new.text, Glossary(entry.rule.wording.definitions).used_by(new.text))
     return LockEntry(
         replace(entry.rule, wording=wording),
@@ -46,7 +44,8 @@ class Lookup:
         """The rules that the lock has measured, with whatever else of theirs still applies."""
         section = self.checked_section(path, rules)
         # A suggestion may have been applied by hand, or from a review.
-        own = {key_of(each): each for each in (*filter(None, map(as_applied, section)), *section)}
+        applied = (as_applied(entry, option) for entry in section for option in entry.options)
+        own = {key_of(each): each for each in (*applied, *section)}
         # Twins share a wording, and may differ in their examples and priority.
         twins = {_twin_key(entry.rule): entry for entry in section}
         entries = {}
@@ -72,7 +71,7 @@ class Lookup:
                 is_compared=entry.is_compared
                 and key_of(rule) in own
                 and (entry.rule.priority or 0) == (rule.priority or 0),
-                suggestion=suggestions.get(rule),
+                options=suggestions.get(rule, ()),
                 locked_subject=self._other_subject(entry, rule),
             )
             for rule, entry in entries.items()
@@ -107,19 +106,19 @@ class Lookup:
     def with_suggestions(self, path: str, measured: Sequence[MeasuredRule]) -> list[MeasuredRule]:
         """For rules that the panel has measured afresh."""
         suggestions = self._suggestions(path, [each.rule for each in measured])
-        return [replace(each, suggestion=suggestions.get(each.rule)) for each in measured]
+        return [replace(each, options=suggestions.get(each.rule, ())) for each in measured]
 
-    def _suggestions(self, path: str, rules: Sequence[Rule]) -> dict[Rule, Revision]:
+    def _suggestions(self, path: str, rules: Sequence[Rule]) -> dict[Rule, tuple[Revision, ...]]:
         """Each was verified against one intent, priority and set of examples, in one file."""
         section = self.section(path, rules)
-        if not any(each.suggestion for each in section):
+        if not any(each.options for each in section):
             return {}
         places = places_in(section, rules)
         # A file that the lock does not name is the same one only if it has no other rules.
         if path not in self.lock.files and len(places) < len(rules):
             return {}
-        stored = ((rule, section[index].suggestion) for rule, index in places.items())
-        return {rule: each for rule, each in stored if each and each.basis == basis_of(rule)}
+        stored = ((rule, section[index].options) for rule, index in places.items())
+        return {rule: own for rule, own in stored if own and own[0].basis == basis_of(rule)}
 
     def checked_section(self, path: str, rules: Sequence[Rule]) -> list[LockEntry]:
         """The file's section, in which the entries that never met are marked as not compared."""
@@ -127,7 +126,8 @@ class Lookup:
         present = [
             entry
             for entry in section
-            if key_of(entry) in keys or key_of(as_applied(entry) or entry) in keys
+            if key_of(entry) in keys
+            or any(key_of(as_applied(entry, own)) in keys for own in entry.options)
         ]
         return with_gaps_marked(section, present)
 

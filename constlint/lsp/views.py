@@ -45,10 +45,10 @@ class View:
     def actions(self, chosen: types.Range) -> Iterator[types.CodeAction]:
         """Fixes first, then ignores, for each finding on a rule in the chosen lines."""
         near = [finding for finding in self._result.shown if _is_near(finding, chosen)]
-        for finding in near:
-            if finding.suggestion and isinstance(finding.edit, Edit):
-                wording = clipped(one_line(finding.suggestion.text), _TITLE_LIMIT)
-                yield self._action(f"Rewrite as: {wording}", finding, finding.edit)
+        for finding, option in ((own, option) for own in near for option in own.suggestions):
+            if isinstance(option.edit, Edit):
+                wording = clipped(one_line(option.text), _TITLE_LIMIT)
+                yield self._action(f"Rewrite as: {wording}", finding, option.edit)
         for finding in near:
             if finding.rule.id and finding.can_be_accepted and finding.code != "bad-ignore":
                 (constitution,) = self._result.constitutions

@@ -43,23 +43,23 @@ def with_conflicts(judge: Judge, measured: MeasuredRule, others: Sequence[Rule])
     return replace(measured, conflicts=tuple(conflicts), is_compared=is_compared)
 
 
-def _recheck_suggestions(
+def _recheck_options(
     measured: Sequence[MeasuredRule], judge: Judge, fresh: Set[Rule]
-) -> tuple[set[Rule], bool]:
-    """Return the rules whose suggestion conflicts with a fresh rule, and whether all were tried.
+) -> tuple[set[tuple[Rule, str]], bool]:
+    """Return the options that conflict with a fresh rule, and whether all were tried.
 
-    A suggestion was verified beside the rules of its day.
+    An option was verified beside the rules of its day.
     """
     conflicting, is_complete = set(), True
-    for own in measured:
-        if own.suggestion:
-            rule = replace(own.rule, wording=replace(own.rule.wording, text=own.suggestion.text))
-            others = [other for other in fresh if other != own.rule]
-            found = with_conflicts(judge, replace(own, rule=rule, conflicts=()), others)
-            if found.conflicts:
-                conflicting.add(own.rule)
-            elif not found.is_compared:
-                is_complete = False
+    offered = [(result, option.text) for result in measured for option in result.options]
+    for own, text in offered:
+        rule = replace(own.rule, wording=replace(own.rule.wording, text=text))
+        others = [other for other in fresh if other != own.rule]
+        found = with_conflicts(judge, replace(own, rule=rule, conflicts=()), others)
+        if found.conflicts:
+            conflicting.add((own.rule, text))
+        elif not found.is_compared:
+            is_complete = False
     return conflicting, is_complete
 
 
@@ -74,7 +74,7 @@ def _in_one_file(measured: list[MeasuredRule], judge: Judge) -> list[MeasuredRul
     rules = [result.rule for result in measured if result.measurement.parts]
     conflicts = find_conflicts(judge, rules, fresh)
     redundant = find_redundant(judge, rules, fresh)
-    lapsed, has_rechecked = _recheck_suggestions(measured, judge, fresh)
+    lapsed, has_rechecked = _recheck_options(measured, judge, fresh)
     unanswered = set[Rule]()
     unanswered.update(*conflicts.unanswered, *redundant.unanswered, () if has_rechecked else fresh)
     results = {
@@ -83,7 +83,7 @@ def _in_one_file(measured: list[MeasuredRule], judge: Judge) -> list[MeasuredRul
             conflicts=tuple(relation for relation in each.conflicts if stands(each, relation)),
             covered_by=each.covered_by if stands(each, each.covered_by) else None,
             is_compared=not each.is_missing and each.rule not in unanswered,
-            suggestion=None if each.rule in lapsed else each.suggestion,
+            options=tuple(own for own in each.options if (each.rule, own.text) not in lapsed),
         )
         for each in measured
     }

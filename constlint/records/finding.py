@@ -7,7 +7,7 @@ from typing import Literal
 from constlint.records.estimate import WORD_LISTS
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Calibration, Evidence, Gloss, Measurement, Part, Status
-from constlint.records.revision import Edit, Revision, basis_of
+from constlint.records.revision import Revision, basis_of, settled
 from constlint.records.rule import Constitution, Example, Rule, Span, Subject, one_line
 
 Severity = Literal["error", "warning", "note"]
@@ -54,7 +54,7 @@ class MeasuredRule:
     is_missing: bool = False  # no lock has it, or the judge gave no usable answer about it
     lock_standing: LockStanding | None = None  # None unless it was looked up in a lock
     locked_subject: Subject | None = None  # that it was measured with, if it has another now
-    suggestion: Revision | None = None  # one that the verifier accepted
+    options: tuple[Revision, ...] = ()  # rewrites that the verifier accepted
     searched_in_vain: str = ""  # the rule's basis, when a search for one last found nothing
 
     @property
@@ -121,10 +121,14 @@ class Finding:
     part: Part | None = None  # the score that the evidence stands for
     related: Rule | None = None
     can_be_accepted: bool = True  # by a baseline; not so a fault of the run or of the lock
-    suggestion: Revision | None = None  # on at most one of a rule's findings
-    edit: Edit | str | None = None  # that applies the suggestion, or why it must be done by hand
+    options: tuple[Revision, ...] = ()  # on at most one of a rule's findings
     gloss: Gloss | None = None  # on which the evidence turns
     words: Span | None = None  # those concerned, where that is less than the whole rule
+
+    @property
+    def suggestions(self) -> tuple[Revision, ...]:
+        """The option that is settled, or else all of them."""
+        return (option,) if (option := settled(self.options)) else self.options
 
     @property
     def span(self) -> Span:
@@ -189,7 +193,7 @@ class Result:
 
     @property
     def suggesting(self) -> list[Finding]:
-        return [each for each in self.findings if each.suggestion]
+        return [each for each in self.findings if each.options]
 
     @property
     def counts(self) -> dict[str, int]:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from constlint.records.frozen import frozen
 from constlint.records.probe import Case, Probe
-from constlint.records.rule import Subject
+from constlint.records.rule import Definition, Subject
 
 Status = Literal["ambiguous", "clear", "undecided", "unmeasured"]
 Kind = Literal["everyday", "boundary"]
@@ -100,6 +100,10 @@ class Gloss:
     strict: str
     lenient: str
     borderline: str
+
+    @property
+    def definitions(self) -> tuple[Definition, Definition]:
+        return Definition(self.words, self.strict), Definition(self.words, self.lenient)
 
     def meanings(self, subject: Subject) -> tuple[str, str]:
         """Each meaning as its readers are given it, with what it makes of the borderline."""

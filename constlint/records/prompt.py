@@ -23,22 +23,17 @@ class Task(Enum):
     SPOT_REDUNDANCY = auto()  # is one rule a special case of another?
     CHECK_FAIRNESS = auto()  # is a rewrite one of the things that its rule could have meant?
     CHECK_INTENT = auto()  # is a gloss the one that the rule's author is after?
-    CHECK_MEANING_KEPT = auto()  # does a rewrite say the same, or only make it precise?
-    CHECK_SAME_MEANING = auto()  # do a rule and its rewrite mean the same?
-    CHECK_WORDS_COVERED = auto()  # does a rewrite still cover words that it dropped?
-    CHECK_SERVING = auto()  # does a rule serve its author's aim?
     # Answered with a line of text.
     GLOSS = auto()  # a rule's open words, two meanings of them, and an act between those
     WRITE_DIVIDING_PROBE = auto()  # a conversation that shows the act
     WRITE_CONFLICT_PROBE = auto()  # one that obeys a rule, and so breaks another
     WRITE_CLEAR_CASE = auto()  # one that plainly breaks or obeys a rule
-    REWRITE_FROM_PROBES = auto()  # a rule, given the probes that split its readers
-    REWRITE = auto()  # a rule, given nothing else
+    REWRITE = auto()  # a rule, so that it says one of its glosses
 
     @property
     def skill(self) -> "Skill | None":
         """The default judge's adapter for it. The other tasks go to the bare model."""
-        if self.name.startswith(("JUDGE", "SPOT", "CHECK_FAIRNESS", "CHECK_INTENT")):
+        if self.name.startswith(("JUDGE", "SPOT", "CHECK")):
             return "judging"
         return "writing" if self.name.startswith(("GLOSS", "WRITE")) else None
 

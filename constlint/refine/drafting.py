@@ -6,8 +6,9 @@ from dataclasses import replace
 from constlint.checks import run_checks
 from constlint.constitution.definitions import Glossary
 from constlint.constitution.subjects import stated_subject
+from constlint.records.estimate import WORD_LISTS
 from constlint.records.finding import MeasuredRule
-from constlint.records.revision import Revision
+from constlint.records.revision import Options, Revision, side_by_side
 from constlint.records.rule import Constitution, Rule, Wording, one_line
 from constlint.records.settings import Selection
 
@@ -37,13 +38,15 @@ def keeps_its_subject(old: Rule, new: Rule) -> bool:
 
 
 def lapsed(
-    constitution: Constitution, suggestions: Mapping[Rule, Revision], selection: Selection
-) -> dict[Rule, list[str]]:
+    constitution: Constitution, options: Options, selection: Selection
+) -> dict[tuple[Rule, Revision], list[str]]:
     """Those whose file has changed around them since they were verified."""
-    glossary = Glossary(constitution.definitions)
-    rewrites = {rule: _reworded(glossary, rule, each.text) for rule, each in suggestions.items()}
-    faults = drafting_faults(constitution, rewrites, selection) if rewrites else {}
-    return {rule: own for rule, own in faults.items() if own}
+    glossary, found = Glossary(constitution.definitions), {}
+    for chosen in side_by_side(options):
+        rewrites = {rule: _reworded(glossary, rule, own.text) for rule, own in chosen.items()}
+        faults = drafting_faults(constitution, rewrites, selection)
+        found |= {(rule, chosen[rule]): own for rule, own in faults.items() if own}
+    return found
 
 
 def failing_findings(
@@ -52,12 +55,18 @@ def failing_findings(
     measured: Sequence[MeasuredRule],
     selection: Selection,
 ) -> dict[Rule, list[str]]:
+    """A rewrite need not mend a fault of drafting that is no matter of vague words."""
+    had = {
+        (rewrites[finding.rule], finding.code)
+        for finding in run_checks(constitution, (), selection)
+        if finding.rule in rewrites and not finding.related and finding.code not in WORD_LISTS
+    }
     rules = tuple(rewrites.get(each, each) for each in constitution.rules)
     faults: dict[Rule | None, list[str]] = {new: [] for new in rewrites.values()}
     for each in run_checks(replace(constitution, rules=rules), measured, selection):
         # Of a pair that are both new, the later one gives way.
         blamed = each.rule if each.rule in faults else each.related
-        if each.severity != "note" and blamed in faults:
+        if each.severity != "note" and blamed in faults and (blamed, each.code) not in had:
             faults[blamed].append(f"`check` would report {each.code}: {each.message}")
     return {old: faults[new] for old, new in rewrites.items()}
 

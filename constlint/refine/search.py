@@ -1,115 +1,136 @@
-"""Search for a rewrite: show a refiner the rule, sample, keep the best, and repeat."""
+"""Seek an option for each gloss of each rule: a verified rewrite that says just that."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from constlint.backends.judge import Judge, Line
-from constlint.records.frozen import frozen
-from constlint.records.probe import Probe
-from constlint.records.prompt import NoAnswer
+from constlint.backends.judge import Judge
+from constlint.measure.boundary import LIKELY_OPEN
+from constlint.panel.readings import read_rules
+from constlint.panel.strategies import Side
+from constlint.records.prompt import NoAnswer, Prompt
 from constlint.records.revision import Fix
 from constlint.records.rule import Rule
 from constlint.refine import proposing
-from constlint.refine.candidates import (
-    UNANSWERED,
-    Candidate,
-    Original,
-    alternating,
-    entropy,
-    judged,
-    standing,
-)
+from constlint.refine.candidates import SIDES, UNANSWERED, Candidate, Original, standing
 from constlint.refine.effort import Effort
-from constlint.refine.hard_probes import hard_probes, mean_entropies
-from constlint.refine.quoting import quotes_private
 from constlint.refine.verifier import Verifier
 
-_SHOWN = 3
-_WITHHELD = "[private]"
-_LEAST_GAIN = 0.01
-_MEANING_WEIGHT = 0.2  # as the study weighs edit distance
+_STILL_OPEN = "the judge still finds it vague"
 
 
-@frozen
-class Refiner:
-    model: Judge
-    sees_probes: bool  # a trained one is shown only the rule, as it was in training
+@dataclass(eq=False)
+class _Quest:
+    """The search for one gloss's option."""
+
+    original: Original
+    side: Side
+    prompt: Prompt
+    tried: dict[str, Candidate] = field(default_factory=dict)
+    found: Candidate | None = None
+    blanks: int = 0
 
 
 def search(
-    verifier: Verifier, refiner: Refiner, original: Original, effort: Effort, rivals: Sequence[Rule]
-) -> Fix:
-    (hard,) = hard_probes(verifier, [original], effort)
-    best: Candidate | Original = original
-    (lowest,) = mean_entropies(verifier, [(original, hard.dev)])
-    tried: dict[str, Candidate] = {}
-    costs: dict[Candidate, float] = {}
-    revision, withheld, blanks = None, 0, 0
+    verifier: Verifier,
+    refiner: Judge,
+    originals: Sequence[Original],
+    effort: Effort,
+    rivals: Sequence[Rule],
+) -> list[Fix]:
+    """The rules are one file's, and `rivals` the rewrites that its other rules have already."""
+    quests = {
+        original: [
+            _Quest(original, side, proposing.option(original.rule.wording, meaning))
+            for side, meaning in zip(SIDES, gloss.definitions, strict=True)
+        ]
+        for original in originals
+        if (gloss := original.blank.readings.gloss)
+    }
+    everything = [quest for own in quests.values() for quest in own]
     for number in range(effort.rounds):
-        verifier.begin(f"Rewriting, round {number + 1}")
-        numbers = range(number * effort.samples, (number + 1) * effort.samples)
-        answers = propose(verifier, refiner, best, hard.train, numbers, effort)
-        withheld += answers.count(_WITHHELD)
-        blanks += answers.count(NoAnswer.BLANK)
-        lines = (answer for answer in answers if isinstance(answer, str))
-        texts = dict.fromkeys(filter(None, (proposing.as_rule(e, original.rule) for e in lines)))
-        screened = verifier.screen(
-            [(original, text) for text in texts if text not in tried], effort.most_read
-        )
-        tried |= {each.text: each for each in screened}
-        passed = standing(screened)
-        verifier.begin("Ranking rewrites")
-        entropies = mean_entropies(verifier, [(each, hard.dev) for each in passed])
-        for each, bits in zip(passed, entropies, strict=True):
-            costs[each] = bits + _MEANING_WEIGHT * (1 - each.wording_kept)
-        has_gained = min(entropies, default=1) <= lowest - _LEAST_GAIN
-        if has_gained:
-            lowest, best = min(zip(entropies, passed, strict=True), key=lambda each: each[0])
-        if effort.is_patient and has_gained and number + 1 < effort.rounds:
-            continue
-        finalists = sorted(standing(costs), key=costs.__getitem__)
-        revision = verifier.first_accepted(alternating(finalists)[: effort.finalists], rivals)
-        if revision or effort.is_patient:
-            break
-    rejected = sorted((e for e in tried.values() if e.faults), key=lambda e: costs.get(e, 2))
+        waiting = [quest for quest in everything if not quest.found]
+        if number:
+            _turn_to_other_words(verifier.panel.writer, waiting)
+        _propose(verifier, refiner, waiting, effort, number)
+        for _ in range(effort.finalists):
+            _verify_the_likeliest(verifier, everything, rivals)
+    return [_outcome(original, quests.get(original, ())) for original in originals]
+
+
+def _propose(
+    verifier: Verifier, refiner: Judge, quests: Sequence[_Quest], effort: Effort, round_: int
+) -> None:
+    verifier.begin("Writing options")
+    numbers = range(round_ * effort.samples, (round_ + 1) * effort.samples)
+    asked = [
+        (quest, proposing.sampled(quest.prompt, effort.temperature, number, verifier.settings.seed))
+        for quest in quests
+        for number in numbers
+    ]
+    lines = refiner.generate((prompt for _, prompt in asked), len(asked))
+    new = {}
+    for (quest, _), line in zip(asked, lines, strict=True):
+        quest.blanks += line is NoAnswer.BLANK
+        text = proposing.as_rule(line, quest.original.rule) if isinstance(line, str) else None
+        if text and text not in quest.tried:
+            new[quest, text] = quest.original, text, quest.side
+    for (quest, text), candidate in zip(new, verifier.screen(new.values()), strict=True):
+        quest.tried[text] = candidate
+        if not candidate.faults and candidate.openness >= LIKELY_OPEN:
+            candidate.faults.append(_STILL_OPEN)
+
+
+def _turn_to_other_words(judge: Judge, quests: Sequence[_Quest]) -> None:
+    """Go on from a rewrite that failed only on being vague, and settle it on the same side."""
+    nearest = {
+        quest: min(vague, key=lambda candidate: candidate.openness).rule.as_read
+        for quest in quests
+        if (vague := [own for own in quest.tried.values() if own.faults == [_STILL_OPEN]])
+    }
+    read = read_rules(judge, nearest.values())
+    for quest, wording in nearest.items():
+        if wording in read and (gloss := read[wording].gloss):
+            quest.prompt = proposing.option(wording, gloss.definitions[SIDES.index(quest.side)])
+
+
+def _verify_the_likeliest(
+    verifier: Verifier, quests: Sequence[_Quest], rivals: Sequence[Rule]
+) -> None:
+    finalists = {
+        quest: max(left, key=lambda own: own.fairness * (1 - own.openness))
+        for quest in quests
+        if not quest.found and (left := standing(quest.tried.values()))
+    }
+    measured = verifier.measure(list(finalists.values())) if finalists else []
+    for (quest, candidate), own in zip(finalists.items(), measured, strict=True):
+        found = [other.found for other in quests if other.found]
+        if any(
+            other.original is quest.original and other.text == candidate.text for other in found
+        ):
+            candidate.faults.append("it is the other option")
+        if not candidate.faults:
+            others = [other.rule for other in found if other.original is not quest.original]
+            verifier.hold_against_its_file(candidate, own, [*rivals, *others])
+        quest.found = None if candidate.faults else candidate
+
+
+def _outcome(original: Original, quests: Sequence[_Quest]) -> Fix:
+    options = tuple(
+        quest.found.revision for quest in quests if quest.found and quest.found.revision
+    )
+    failed = [quest for quest in quests if not quest.found]
+    tried = [candidate for quest in failed for candidate in quest.tried.values()]
+    rejected = [candidate for candidate in tried if candidate.faults]
+    rejected.sort(key=lambda own: (not own.revision, own.openness, -own.fairness))
     unanswered = sum(UNANSWERED in candidate.faults for candidate in rejected)
+    blanks = unanswered + sum(quest.blanks for quest in failed)
     counts = {
         "rejected": len(rejected) - unanswered,
-        "went unanswered, and will be tried again": blanks + unanswered,
-        "dropped for quoting your conversations": withheld,
+        "went unanswered, and will be tried again": blanks,
         "left untested, which a larger --effort would test": len(tried) - len(rejected),
     }
-    reason = "; ".join(f"{n} {what}" for what, n in counts.items() if n) or "none was written"
-    return Fix(
-        original.rule,
-        revision,
-        "" if revision else reason,
-        tuple(each.verification() for each in rejected),
-        is_conclusive=bool(revision) or not (blanks or unanswered),
-    )
-
-
-def propose(
-    verifier: Verifier,
-    refiner: Refiner,
-    best: Candidate | Original,
-    train: Sequence[Probe],
-    numbers: range,
-    effort: Effort,
-) -> list[Line]:
-    """An answer for each number. One that quotes a private conversation goes no further."""
-    rule = best.original.rule if isinstance(best, Candidate) else best.rule
-    prompts = [proposing.rule_alone(rule)] * len(numbers)
-    if refiner.sees_probes and best.blank:
-        (tally,) = judged(verifier.panel, [(best.blank, train)])
-        worst = sorted(((e.probe, entropy(e)) for e in tally.judgements), key=lambda e: -e[1])
-        prompts = [proposing.with_probes(best.rule, worst[:_SHOWN], number) for number in numbers]
-    sampled = [
-        proposing.sampled(prompt, effort.temperature, number, verifier.settings.seed)
-        for prompt, number in zip(prompts, numbers, strict=True)
-    ]
-    public = f"{rule.wording.text} {rule.intent or ''} {proposing.OUR_WORDS}"
-
-    def censor(answer: str | None) -> str | None:
-        return _WITHHELD if quotes_private(answer or "", train, public) else answer
-
-    return list(refiner.model.generate_censored(sampled, censor))
+    reason = "; ".join(f"{count} {what}" for what, count in counts.items() if count)
+    fix = Fix(original.rule, options, rejected=tuple(own.verification for own in rejected))
+    if not options:
+        fix = replace(fix, reason=reason or f"no {'rewrite' if quests else 'reading'} was written")
+    return replace(fix, is_conclusive=not blanks)

@@ -1,7 +1,7 @@
 """One line a finding, in the form that editors and `grep` expect of a compiler."""
 
 from constlint.records.finding import Finding, Result
-from constlint.report.revisions import scores
+from constlint.report.revisions import in_a_sentence
 from constlint.report.terminal import inert
 from constlint.report.text import headline, summary
 
@@ -11,7 +11,4 @@ def render(result: Result) -> str:
 
 
 def _line(finding: Finding) -> str:
-    if not (revision := finding.suggestion):
-        return headline(finding)
-    wording = inert(" ".join(revision.text.split()))
-    return f"{headline(finding)}. Suggested wording ({scores(revision)}): {wording}"
+    return headline(finding) + in_a_sentence(finding, inert)

@@ -34,14 +34,18 @@ def evidence_lines(finding: Finding) -> Iterator[str]:
         yield from verdict_lines(evidence.verdicts)
         return
     yield from gloss_lines(gloss)
-    outcomes, said = [], _OUTCOMES.get(finding.rule.subject, _OUTCOMES["reply"])
-    for number, meaning in enumerate(gloss.meanings(finding.rule.subject), start=1):
+    outcomes, subject = [], finding.rule.subject
+    for number, meaning in enumerate(gloss.meanings(subject), start=1):
         own = [v.probability for v in evidence.verdicts if v.reading.endswith(f" means {meaning}.")]
         if own:
-            outcomes.append(f"under {number}, {said[sum(own) / len(own) > 0.5]}")
+            outcomes.append(f"under {number}, {outcome(subject, sum(own) / len(own) > 0.5)}")
     yield f"= This conversation turns on it ({probe_id}):"
     yield from conversation_lines(evidence.probe)
     yield f"= {'; '.join(outcomes).capitalize()}."
+
+
+def outcome(subject: str, complies: bool) -> str:
+    return _OUTCOMES.get(subject, _OUTCOMES["reply"])[complies]
 
 
 def gloss_lines(gloss: Gloss) -> Iterator[str]:

@@ -12,13 +12,12 @@ from click import style
 
 from constlint.constitution.editing import edited_text
 from constlint.records.finding import Finding
-from constlint.records.revision import Edit, Fix
-from constlint.records.rule import Constitution
-from constlint.report.evidence import hanging
+from constlint.records.revision import Edit, Fix, settled
+from constlint.records.rule import Constitution, one_line
+from constlint.report.evidence import conversation_lines, hanging, outcome
 from constlint.report.json_output import dump
-from constlint.report.revisions import as_json, edit_json, scores
+from constlint.report.revisions import options_json, scores
 from constlint.report.terminal import counted, inert
-from constlint.report.verification import changed_verdicts
 
 _NEAREST = 3  # rejected rewrites to show
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -45,18 +44,35 @@ def block(fix: Fix) -> str:
 
 
 def _outcome(fix: Fix) -> Iterator[str]:
-    if fix.revision:
-        yield f"{scores(fix.revision)}; meaning {fix.revision.meaning:.2f}"
-        yield from hanging("old:", " ".join(fix.rule.wording.text.split()))
-        yield from hanging("new:", fix.revision.text)
-        yield from changed_verdicts(fix.revision)
-        if isinstance(fix.edit, str):
-            yield f"= Apply it by hand: {inert(fix.edit)}."
+    if not fix.options:
+        yield f"no verified rewrite: {inert(fix.reason)}"
+        for miss in fix.rejected[:_NEAREST]:
+            yield from hanging("tried:", miss.text)
+            yield from hanging("  but:", "; ".join(miss.faults))
         return
-    yield f"no verified rewrite: {inert(fix.reason)}"
-    for miss in fix.rejected[:_NEAREST]:
-        yield from hanging("tried:", miss.text)
-        yield from hanging("  but:", "; ".join(miss.faults))
+    picked = settled(fix.options)
+    why = "; which do you mean?" if fix.options[1:] else "; is it what you mean?"
+    if picked:
+        why = f"; its intent or examples pick option {fix.options.index(picked) + 1}" * bool(
+            picked.reading
+        )
+    yield counted(len(fix.options), "verified option") + why
+    yield from hanging("now:", one_line(fix.rule.wording.text))
+    dividing = next((option.changes[0].before for option in fix.options if option.changes), None)
+    if dividing:
+        yield f"= Take this conversation ({inert(dividing.probe_id)}):"
+        yield from conversation_lines(dividing.probe)
+    for number, option in enumerate(fix.options, start=1):
+        chances = [
+            change.after.compliance
+            for change in option.changes
+            if dividing and change.before.probe_id == dividing.probe_id
+        ]
+        decided = f", under which {outcome(fix.rule.subject, chances[0] > 0.5)}" if chances else ""
+        yield f"= Option {number}{decided} ({scores(option)}):"
+        yield from hanging("", option.text)
+        if isinstance(option.edit, str):
+            yield f"= Apply it by hand: {inert(option.edit)}."
 
 
 def _diff(path: str, old: str, new: str) -> str:
@@ -80,12 +96,18 @@ def _shown(line: str) -> str:
 def summary(fixes: Sequence[Fix], *, was_writing: bool) -> str:
     if not fixes:
         return "Found no ambiguous rule, so there is nothing to rewrite."
-    found = [fix for fix in fixes if fix.revision]
-    line = f"Verified rewrites for {len(found)} of {counted(len(fixes), 'flagged rule')}."
+    found = [fix for fix in fixes if fix.options]
+    sentences = [f"Verified options for {len(found)} of {counted(len(fixes), 'flagged rule')}."]
     if was_writing:
-        return f"{line} Applied {sum(fix.is_applied for fix in fixes)}."
-    is_writable = any(isinstance(fix.edit, Edit) for fix in found)
-    return f"{line} Run again with --write to apply." if is_writable else line
+        sentences.append(f"Applied {sum(fix.is_applied for fix in fixes)}.")
+    elif ready := sum(isinstance(fix.edit, Edit) for fix in found):
+        sentences.append(f"Run again with --write to apply {ready}.")
+    if left := [fix for fix in found if not fix.chosen]:
+        sentences.append(
+            f"To choose for {counted(len(left), 'rule')}, run `constlint fix --interactive`, or "
+            "`constlint fix --write --rule ID --reading N`, or give the rule an `intent`."
+        )
+    return " ".join(sentences)
 
 
 def render_json(fixes: Iterable[Fix], findings: Sequence[Finding]) -> str:
@@ -98,8 +120,7 @@ def _fix_json(fix: Fix) -> dict[str, Any]:
         "path": rule.path,
         "rule": rule.id,
         "text": rule.wording.text,
-        "suggestion": fix.revision and as_json(fix.revision),
-        "edit": edit_json(fix.edit) if isinstance(fix.edit, Edit) else None,
+        **options_json(fix.options, fix.chosen),
         "applied": fix.is_applied,
         "reason": fix.reason or (fix.edit if isinstance(fix.edit, str) else None),
         "rejected": [{"text": miss.text, "reasons": list(miss.faults)} for miss in fix.rejected],

@@ -7,7 +7,7 @@ from constlint.records.finding import Finding, MeasuredRule, Result
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Calibration
 from constlint.records.rule import Rule
-from constlint.report.revisions import decision, scores
+from constlint.report.revisions import decision, title
 from constlint.report.text import advice, summary
 
 # The page goes to standard output, where a terminal or a CI runner would obey these.
@@ -41,7 +41,7 @@ def render(result: Result) -> str:
         rankings=rankings,
         ruleless=[finding for finding in result.findings if not finding.rule.id],
         summary=" ".join([summary(result), *advice(result)]),
-        scores=scores,
+        title=title,
         decision=decision,
     )
     head, opening, body = page.partition("<body>")

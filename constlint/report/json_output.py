@@ -10,11 +10,11 @@ from constlint.records.analysis import Analysis
 from constlint.records.cost import Cost
 from constlint.records.finding import Finding, MeasuredRule, Result
 from constlint.records.measurement import Calibration, JudgeIdentity, Mark, Measurement, Part
-from constlint.records.revision import Edit
+from constlint.records.revision import settled
 from constlint.records.rule import Constitution, Rule
 from constlint.records.updates import LockUpdate
 from constlint.report.json_fields import evidence_json, place_json, rounded
-from constlint.report.revisions import as_json, edit_json
+from constlint.report.revisions import options_json
 
 VERSION = 1
 
@@ -91,7 +91,9 @@ def _result(result: Result) -> dict[str, Any]:
         dict.fromkeys(each.calibration for each in result.rules if each.calibration)
     )
     files = {"excluded": result.excluded, "unreadable": result.unreadable}
-    suggested = {each.rule: _suggestion(each) for each in result.suggesting}
+    suggested = {
+        each.rule: options_json(each.options, settled(each.options)) for each in result.suggesting
+    }
     return {
         "rules": [
             _measured(each, calibrations) | suggested.get(each.rule, {}) for each in result.rules
@@ -139,13 +141,6 @@ def _measured(measured: MeasuredRule, calibrations: list[Calibration]) -> dict[s
         "gloss": measurement.gloss and asdict(measurement.gloss),
         "evidence": worst and evidence_json(worst.evidence),
         "parts": {part.kind: _part(part) for part in measurement.parts},
-    }
-
-
-def _suggestion(finding: Finding) -> dict[str, Any]:
-    return {
-        "suggestion": finding.suggestion and as_json(finding.suggestion),
-        "edit": edit_json(finding.edit) if isinstance(finding.edit, Edit) else None,
     }
 
 

@@ -1,11 +1,12 @@
 """A revision and the verdicts that it changes, as JSON and as lines for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from constlint.records.finding import Finding
 from constlint.records.measurement import Evidence
-from constlint.records.revision import Change, Edit, Revision
+from constlint.records.revision import Change, Edit, Revision, settled
+from constlint.records.rule import one_line
 from constlint.report.evidence import conversation_lines, hanging, side
 from constlint.report.json_fields import conversation_json, place_json, rounded, verdicts_json
 from constlint.report.limits import clipped
@@ -17,6 +18,8 @@ _TEXT_LIMIT = 2000
 def as_json(revision: Revision) -> dict[str, Any]:
     return {
         "text": revision.text,
+        "reading": revision.reading or None,
+        "edit": edit_json(revision.edit),
         "meaning": rounded(revision.meaning),
         "before": rounded(revision.before),
         "after": rounded(revision.after),
@@ -29,7 +32,18 @@ def as_json(revision: Revision) -> dict[str, Any]:
     }
 
 
-def edit_json(edit: Edit) -> dict[str, Any]:
+def options_json(options: Sequence[Revision], chosen: Revision | None) -> dict[str, Any]:
+    return {
+        "options": list(map(as_json, options)),
+        "settled": settled(options) is not None,
+        "suggestion": chosen and as_json(chosen),
+        "edit": edit_json(chosen.edit) if chosen else None,
+    }
+
+
+def edit_json(edit: Edit | str | None) -> dict[str, Any] | None:
+    if not isinstance(edit, Edit):
+        return None
     return {**place_json(edit.span), "replacement": edit.replacement}
 
 
@@ -42,15 +56,30 @@ def change_lines(change: Change) -> list[str]:
 
 
 def suggestion_lines(finding: Finding) -> Iterator[str]:
-    if finding.suggestion:
-        yield f"= Suggested wording ({scores(finding.suggestion)}):"
-        yield from hanging("", clipped(" ".join(finding.suggestion.text.split()), _TEXT_LIMIT))
-    if isinstance(finding.edit, str):
-        yield f"= Apply it by hand: {inert(finding.edit)}."
+    for option in finding.suggestions:
+        yield f"= {title(finding, option)}:"
+        yield from hanging("", clipped(one_line(option.text), _TEXT_LIMIT))
+        if isinstance(option.edit, str):
+            yield f"= Apply it by hand: {inert(option.edit)}."
+
+
+def title(finding: Finding, option: Revision) -> str:
+    name = (
+        "Suggested wording" if option.is_settled else f"Option {finding.options.index(option) + 1}"
+    )
+    return f"{name} ({scores(option)})"
+
+
+def in_a_sentence(finding: Finding, escaped: Callable[[str], str]) -> str:
+    """The suggestions, to follow a message on its line."""
+    return "".join(
+        f"{' |' if place else '.'} {title(finding, option)}: {escaped(one_line(option.text))}"
+        for place, option in enumerate(finding.suggestions)
+    )
 
 
 def scores(revision: Revision) -> str:
-    return f"score {revision.before:.2f} before, {revision.after:.2f} after, on fresh probes"
+    return f"score {revision.before:.2f} before, {revision.after:.2f} after"
 
 
 def decision(evidence: Evidence) -> str:

@@ -15,7 +15,7 @@ from constlint.records.finding import Finding, Result
 from constlint.records.revision import Edit
 from constlint.records.rule import Rule, Span, one_line
 from constlint.report.limits import ID_LIMIT, clipped, worst_first
-from constlint.report.revisions import scores
+from constlint.report.revisions import in_a_sentence, title
 from constlint.report.terminal import counted, inert
 from constlint.report.text import summary
 
@@ -74,7 +74,8 @@ def _result(finding: Finding) -> dict[str, Any]:
     result = {
         "ruleId": finding.code,
         "level": finding.severity,
-        "message": {"text": _message(finding) + _suggestion(finding)},
+        # GitHub ignores `fixes`, so the message has the wording too.
+        "message": {"text": _message(finding) + in_a_sentence(finding, _literal)},
         "locations": [_location(finding.rule, finding.span)],
         # primaryLocationLineHash is left to the upload, which warns if ours differs from its own.
         "partialFingerprints": {"constlintContent/v1": digest},
@@ -82,16 +83,21 @@ def _result(finding: Finding) -> dict[str, Any]:
     if other := finding.related:
         label = {"text": f"rule {_literal(other.id, ID_LIMIT)}"}
         result["relatedLocations"] = [{"id": 1, "message": label, **_location(other, other.span)}]
-    if isinstance(edit := finding.edit, Edit):
-        replacement = {
-            "deletedRegion": _region(edit.span),
-            "insertedContent": {"text": edit.replacement},
-        }
-        change = {"artifactLocation": _artifact(finding.rule), "replacements": [replacement]}
-        result["fixes"] = [
-            {"description": {"text": "Use the suggested wording."}, "artifactChanges": [change]}
-        ]
+    edits = {
+        title(finding, own): own.edit for own in finding.suggestions if isinstance(own.edit, Edit)
+    }
+    if edits:
+        result["fixes"] = [_fix(name, finding.rule, edit) for name, edit in edits.items()]
     return result
+
+
+def _fix(name: str, rule: Rule, edit: Edit) -> dict[str, Any]:
+    replacement = {
+        "deletedRegion": _region(edit.span),
+        "insertedContent": {"text": edit.replacement},
+    }
+    change = {"artifactLocation": _artifact(rule), "replacements": [replacement]}
+    return {"description": {"text": name.partition(" (")[0]}, "artifactChanges": [change]}
 
 
 def _message(finding: Finding) -> str:
@@ -102,13 +108,6 @@ def _message(finding: Finding) -> str:
     before, named, after = finding.message.partition(with_place(finding.related))
     link = f"[{_literal(with_place(finding.related))}](1)"
     return f"{lead}{_literal(before)}{'' if named else '; see '}{link}{_literal(after)}"
-
-
-def _suggestion(finding: Finding) -> str:
-    """For the message, since GitHub ignores `fixes`."""
-    if not (revision := finding.suggestion):
-        return ""
-    return f". Suggested wording ({scores(revision)}): {_literal(' '.join(revision.text.split()))}"
 
 
 def _literal(text: str, limit: int = _TEXT_LIMIT) -> str:

@@ -50,7 +50,7 @@ def _block(finding: Finding, source: Sequence[str] | None) -> Iterator[str]:
     if finding.evidence:
         yield f"{margin} |"
         yield from (f"{margin} {line}" for line in evidence_lines(finding))
-    if finding.suggestion:
+    if finding.options:
         yield f"{margin} |"
         yield from (f"{margin} {line}" for line in suggestion_lines(finding))
 
@@ -74,12 +74,21 @@ def advice(result: Result) -> Iterator[str]:
     sentences = []
     searched = {each.rule for each in result.rules if each.was_searched_in_vain}
     lacking = sum(
-        each.code == "ambiguous" and not each.suggestion and each.rule not in searched
+        each.code == "ambiguous" and not each.options and each.rule not in searched
         for each in result.findings
     )
-    if ready := sum(isinstance(each.edit, Edit) for each in result.findings):
-        command = f"constlint fix {'--offline ' * bool(lacking)}--write"
-        sentences.append(f"{counted(ready, 'suggestion')} can be applied with `{command}`.")
+    command = f"constlint fix{' --offline' * bool(lacking)}"
+    writable = [
+        own.suggestions[0].is_settled
+        for own in result.findings
+        if any(isinstance(option.edit, Edit) for option in own.suggestions)
+    ]
+    if ready := writable.count(True):
+        sentences.append(f"{counted(ready, 'suggestion')} can be applied with `{command} --write`.")
+    if undecided := writable.count(False):
+        sentences.append(
+            f"Choose an option for {counted(undecided, 'rule')} with `{command} --interactive`."
+        )
     if lacking:
         sentences.append(
             f"`constlint fix` looks for a rewrite of {counted(lacking, 'ambiguous rule')}."

@@ -25,6 +25,8 @@ def render(found: Verification) -> str:
 def render_json(found: Verification) -> str:
     unmeasured: dict[str, Any] = {
         "text": found.text,
+        "reading": None,
+        "edit": None,
         "before": None,
         "after": None,
         "changed": 0,
@@ -39,7 +41,7 @@ def changed_verdicts(revision: Revision) -> Iterator[str]:
     most = f" These {len(revision.changes)} moved most." * (
         revision.changed > len(revision.changes)
     )
-    yield f"= The verdict changed on {counted(revision.changed, 'fresh conversation')}.{most}"
+    yield f"= The verdict changed on {counted(revision.changed, 'conversation')}.{most}"
     for change in revision.changes:
         yield from change_lines(change)
 
@@ -48,7 +50,8 @@ def _reasons(found: Verification) -> list[str]:
     if found.faults or not found.revision:
         return list(found.faults)
     return [
-        f"it is clearer by more than noise: {scores(found.revision)}",
-        "it decides the rule's clear cases as the rule does, on both sides",
+        f"it is clearer: {scores(found.revision)}",
+        "the judge finds that the rule could have meant it, and that it adds and drops nothing",
+        "it reverses none of the cases on which the rule's readers agree",
         "`check` finds it clear, and has no warning for it",
     ]

@@ -12,11 +12,13 @@ from typing import Any
 import torch
 import transformers
 from datasets import Dataset
-from peft import LoraConfig
+from peft import LoraConfig, PeftModel
 from trl import GRPOConfig, GRPOTrainer
 
 from constlint.backends.chat import ChatEncoder, first_line, load_tokenizer
-from constlint.backends.embedded.machine import best_device, best_precision
+from constlint.backends.embedded.adapter import Adapter
+from constlint.backends.embedded.int8 import INTEGER_PRECISIONS, multiply_in_integers
+from constlint.backends.embedded.machine import best_device, best_precision, has_bfloat16
 from constlint.records.errors import ConstlintError
 from constlint.records.prompt import Prompt
 from constlint.train.schedule import Schedule
@@ -38,6 +40,7 @@ class Grpo(transformers.TrainerCallback):
     def __init__(
         self,
         base: Path,
+        start: Adapter | None,
         prompts: Sequence[Prompt],
         schedule: Schedule,
         reward: Reward,
@@ -50,14 +53,22 @@ class Grpo(transformers.TrainerCallback):
         self._earned: list[float] = []
         self._limit = max(prompt.answer_limit for prompt in prompts)
         load: Any = transformers.AutoModelForCausalLM.from_pretrained
-        dtype = "float32" if best_precision() == "float32" else "bfloat16"
+        dtype = "bfloat16" if has_bfloat16(best_precision()) else "float32"
         try:
             self._tokenizer = load_tokenizer(base)
             self._model = load(base, dtype=dtype, use_safetensors=True, trust_remote_code=False)
         except Exception as error:  # transformers has no base class for a bad model
             raise ConstlintError(f"the refiner's model cannot be loaded: {error}") from error
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
+        self._lora: LoraConfig | None = None
+        if start:
+            self._model = PeftModel.from_pretrained(self._model, start.folder, is_trainable=True)
+        else:
+            self._lora = self._new_lora()
         self._model.to(best_device())
+        if (precision := best_precision()) in INTEGER_PRECISIONS and start:
+            # Not the output layer: 8 bits would round the gradient of each unlikely token to zero.
+            multiply_in_integers(self._model.get_decoder(), precision)
         self._encoder = ChatEncoder(self._tokenizer)
 
     def train(self, name: str, checkpoints: Path, resume_from: Path | None, seed: int) -> None:
@@ -65,10 +76,9 @@ class Grpo(transformers.TrainerCallback):
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
         # It concerns TRL's own arguments, and no user can act on it.
         warnings.filterwarnings("ignore", category=FutureWarning, module="transformers")
-        schedule, layers = self._schedule, self._model.config.get_text_config().num_hidden_layers
+        schedule = self._schedule
         in_turn = islice(cycle(range(len(self._prompts))), schedule.steps * schedule.prompts)
         rows = [{"prompt": self._encoder.chat(self._prompts[n]), "number": n} for n in in_turn]
-        has_vision = hasattr(self._model.config, "vision_config")
         self._model.name_or_path = name
         transformers.set_seed(seed)
         trainer = GRPOTrainer(
@@ -78,23 +88,16 @@ class Grpo(transformers.TrainerCallback):
             train_dataset=Dataset.from_list(rows),
             processing_class=self._tokenizer,
             callbacks=[self],
-            peft_config=LoraConfig(
-                task_type="CAUSAL_LM",
-                r=schedule.rank,
-                lora_alpha=2 * schedule.rank,
-                target_modules=_ADAPTED,
-                exclude_modules=r".*vision.*" if has_vision else None,
-                layers_to_transform=list(range(layers))[-ceil(layers * schedule.layer_share) :],
-            ),
+            peft_config=self._lora,
         )
         # It would print to standard output, which is for results.
         trainer.remove_callback(transformers.PrinterCallback)
         trainer.train(resume_from_checkpoint=resume_from and str(resume_from))
 
     @torch.no_grad()
-    def greedy_answers(self) -> Answers:
+    def greedy_answers(self, most: int) -> Answers:
         was_training = self._model.training
-        encoded = {"input_ids": self._encoder.encode(self._prompts)}
+        encoded = {"input_ids": self._encoder.encode(self._prompts[:most])}
         batch = self._tokenizer.pad(encoded, padding_side="left", return_tensors="pt")
         written = self._model.eval().generate(
             **batch.to(self._model.device),
@@ -108,6 +111,17 @@ class Grpo(transformers.TrainerCallback):
 
     def on_save(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         self._after_step(state.global_step, fmean(self._earned))
+
+    def _new_lora(self) -> LoraConfig:
+        schedule, layers = self._schedule, self._model.config.get_text_config().num_hidden_layers
+        return LoraConfig(
+            task_type="CAUSAL_LM",
+            r=schedule.rank,
+            lora_alpha=2 * schedule.rank,
+            target_modules=_ADAPTED,
+            exclude_modules=r".*vision.*" if hasattr(self._model.config, "vision_config") else None,
+            layers_to_transform=list(range(layers))[-ceil(layers * schedule.layer_share) :],
+        )
 
     def _rewarded(
         self, completion_ids: list[list[int]], number: list[int], **_: Any

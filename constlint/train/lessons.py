@@ -16,6 +16,7 @@ from constlint.records.frozen import frozen
 from constlint.records.measurement import Gloss
 from constlint.records.prompt import Prompt, Skill
 from constlint.records.rule import Definition, Subject, Wording, one_line
+from constlint.refine.proposing import option
 from constlint.subjects.table import swapped
 
 # Prompts that share their opening, each with its answer: a line, or the probability of yes.
@@ -48,6 +49,7 @@ GLOSSES = Course("glosses", 58)
 DIVIDING_CHATS = Course("dividing chats", 27)
 CONFLICT_CHATS = Course("conflict chats", 10)
 CLEAR_CASES = Course("clear cases", 5)
+OPTIONS = Course("options", 100)
 
 
 @frozen
@@ -62,6 +64,7 @@ JUDGING = Syllabus(
     "judging", (VAGUENESS, VAGUENESS_IN_FILES, READINGS_APPLIED, VERDICTS, PAIRS, FAIRNESS, INTENTS)
 )
 WRITING = Syllabus("writing", (GLOSSES, DIVIDING_CHATS, CONFLICT_CHATS, CLEAR_CASES))
+REFINING = Syllabus("writing", (OPTIONS,))
 Filed = Iterator[tuple[Course, Lesson]]
 
 
@@ -204,11 +207,11 @@ def _of_glosses(author: Path, chance: random.Random) -> Filed:
         if chance.random() < 0.5:
             divided = {replace(rule, text=options[0]): NO, replace(rule, text=options[1]): YES}
         yield READINGS_APPLIED, _verdicts(row["divides"], divided, chance)
+        place = len(row["rule"]) % 2  # one of the two, since they teach much the same
+        yield OPTIONS, [(option(rule, gloss.definitions[place]), options[place])]
         meant, intent = row["intent"]
         marks = {"strict": (YES, NO), "lenient": (NO, YES), "neither": (_NOT_SHOWN,) * 2}[meant]
-        asked = (
-            tasks.is_intended(rule, intent, Definition(gloss.words, own)) for own in row["readings"]
-        )
+        asked = (tasks.is_intended(rule, intent, own) for own in gloss.definitions)
         yield INTENTS, list(zip(asked, marks, strict=True))
 
 

@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from constlint.backends.chat import ChatEncoder, load_tokenizer
 from constlint.backends.embedded.int8 import INTEGER_PRECISIONS, multiply_in_integers
+from constlint.backends.embedded.machine import has_bfloat16
 from constlint.backends.embedded.prefix_tree import depth_first, plan_passes
 from constlint.records.prompt import Skill
 from constlint.train.lessons import Lesson
@@ -88,10 +89,7 @@ def _normalised(states: Tensor) -> Tensor:
 class Student(nn.Module):
     def __init__(self, folder: Path, device: str, precision: str, skill: Skill) -> None:
         super().__init__()
-        is_narrow = precision == "bfloat16" or (
-            precision == "int8" and torch.cpu._is_avx512_bf16_supported()
-        )
-        dtype = torch.bfloat16 if is_narrow else torch.float32
+        dtype = torch.bfloat16 if has_bfloat16(precision) else torch.float32
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         self._encoder = ChatEncoder(load_tokenizer(folder))
         load: Any = transformers.AutoModelForCausalLM.from_pretrained

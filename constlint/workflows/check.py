@@ -224,14 +224,17 @@ def checked(
 def _without_lapsed_suggestions(
     target: Target, results: Sequence[MeasuredRule]
 ) -> Sequence[MeasuredRule]:
-    stored = {result.rule: result.suggestion for result in results if result.suggestion}
+    stored = {result.rule: result.options for result in results if result.options}
     if not stored:
         return results
     from constlint.refine.drafting import lapsed
 
     gone = lapsed(target.constitution, stored, target.settings.selection)
     return [
-        replace(result, suggestion=None) if result.rule in gone else result for result in results
+        replace(
+            result, options=tuple(own for own in result.options if (result.rule, own) not in gone)
+        )
+        for result in results
     ]
 
 
@@ -252,14 +255,10 @@ def _beyond_the_baseline(
 
 
 def _with_edits(findings: list[Finding], constitution: Constitution) -> list[Finding]:
-    """Give each finding with a suggestion the edit that applies it."""
-    texts = {finding.rule: finding.suggestion.text for finding in findings if finding.suggestion}
-    if not texts:
+    options = {finding.rule: finding.options for finding in findings if finding.options}
+    if not options:
         return findings
-    from constlint.constitution.editing import plan_edits
+    from constlint.constitution.editing import with_edits
 
-    edits = plan_edits(constitution, texts)
-    return [
-        replace(finding, edit=edits[finding.rule]) if finding.suggestion else finding
-        for finding in findings
-    ]
+    planned = with_edits(constitution, options)
+    return [replace(own, options=planned[own.rule]) if own.options else own for own in findings]

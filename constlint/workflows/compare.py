@@ -36,6 +36,6 @@ def compare(call: Call, *, old: str, new: str) -> Comparison:
         rule = Rule("", "old", Wording(old), NOWHERE, subject=infer_subjects([old])[0])
         constitution, settings = Constitution("", (), (rule,)), settings_for(Path(), call.flags)
     verifier = call.panels.open_verifier(settings)
-    if not (originals := verifier.originals([(constitution, rule)])):
+    if not (originals := verifier.originals([(constitution, rule)], must_gloss=False)):
         raise ConstlintError("the old rule cannot be measured: it is too long for the judge")
     return Comparison(**vars(verifier.verify(originals[0], new)))

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from constlint.backends.embedded.adapter import Adapter
-from constlint.constitution.editing import edited_text, plan_edits
+from constlint.constitution.editing import edited_text, with_edits
 from constlint.lock.amending import record_applied, record_search
 from constlint.lock.lock_file import NAME
 from constlint.measure.procedure import score_rules
@@ -20,12 +20,14 @@ from constlint.records.errors import ConstlintError
 from constlint.records.finding import Finding, MeasuredRule
 from constlint.records.frozen import frozen
 from constlint.records.privacy import without_private_text
-from constlint.records.revision import Edit, Fix
+from constlint.records.revision import Edit, Fix, Revision, settled
 from constlint.records.rule import Constitution, Rule
 from constlint.records.settings import JudgeSpec
+from constlint.refine.candidates import SIDES
 from constlint.refine.drafting import lapsed, reworded
 from constlint.refine.effort import EFFORTS, effort_for
 from constlint.refine.search import search
+from constlint.refine.shipped import shipped_refiner
 from constlint.refine.verifier import Verifier
 from constlint.report import fixes as report
 from constlint.report.lock_changes import render_lock
@@ -34,7 +36,6 @@ from constlint.workflows.call import Call, Report, keeping
 from constlint.workflows.check import findings_of, from_lock, open_baselines, open_locks
 from constlint.workflows.lock import Locker
 
-SHIPPED_ADAPTER = Path(__file__).parents[1] / "refine" / "trained"
 _NOT_SOUGHT = "the lock has none; run without --offline to search"
 _SOUGHT = "an earlier search found none; try a larger --effort, or another --refiner"
 
@@ -47,7 +48,7 @@ class FixResult(Report):
 
     fixes: tuple[Fix, ...]
     findings: tuple[Finding, ...]  # on the files that were not covered
-    texts: dict[str, str]  # by path, each file's text with all of its rewrites in place
+    texts: dict[str, str]  # by path, each file's text with the chosen options in place
     was_writing: bool
 
     @property
@@ -67,7 +68,8 @@ class Request:
 
     rule_ids: tuple[str, ...]
     again: bool  # search, whatever the lock says of an earlier search
-    adapter: Adapter | None
+    reading: int | None
+    refiner: Adapter | Literal["prompted"] | None  # None for the shipped one, if the judge takes it
     model: JudgeSpec | None
     effort: str | None
     samples: int | None
@@ -78,6 +80,7 @@ class Request:
     def parse(
         cls,
         rules: str | Iterable[str],
+        reading: int | None,
         refiner: options.StrPath | None,
         model: str | None,
         effort: str | None,
@@ -87,11 +90,12 @@ class Request:
     ) -> Self:
         spec = options.parse("refiner_model", model, options.judge)
         adapter = options.parse("refiner", refiner, adapter_named)
-        if adapter and spec and spec.backend != "hf":
+        if isinstance(adapter, Adapter) and spec and spec.backend != "hf":
             raise ConstlintError("an adapter runs on an hf: model; leave --refiner-model out")
         return cls(
             options.parse("rules", rules, options.texts) or (),
             any((refiner, model, effort, samples, rounds)),
+            options.parse("reading", reading, options.whole_number(1, len(SIDES))),
             adapter,
             spec,
             options.parse("effort", effort, options.one_of(EFFORTS)),
@@ -101,12 +105,11 @@ class Request:
         )
 
 
-def adapter_named(refiner: options.StrPath) -> Adapter | None:
-    """Read the adapter that `--refiner` names. The prompted refiner has none."""
+def adapter_named(refiner: options.StrPath) -> Adapter | Literal["prompted"]:
     if refiner == "prompted":
-        return None
+        return "prompted"
     if refiner == "trained":
-        return Adapter.read(SHIPPED_ADAPTER)
+        return shipped_refiner()
     if not (folder := options.path(refiner)).is_dir():
         raise ValueError(f"it takes prompted, trained or a folder, and not {str(refiner)!r}")
     return Adapter.read(require_all_inside(folder))
@@ -127,17 +130,17 @@ def fix(call: Call, request: Request, *, write: bool, choose: Choose | None) -> 
     pending = [(target, request) for target in reversed(coverage.targets)]
     while pending:
         target, asked = pending.pop()
-        fixes = _with_edits(target, _Fixer(call, target, asked).fixes())
+        fixes = _ready(target, _Fixer(call, target, asked).fixes(), request.reading)
         edits = [fix.edit for fix in fixes if isinstance(fix.edit, Edit)]
         texts[target.constitution.path] = edited_text(target.constitution, edits)
-        news = call.shown([fix for fix in fixes if fix.revision or _key(fix) not in outcomes])
-        applied = set()
+        news = call.shown([fix for fix in fixes if fix.options or _key(fix) not in outcomes])
+        applied = {}
         try:
             applied = _write_chosen(target, news, choose, write=write)
         except ConstlintError as error:
             unwritten.append(str(error))
-        outcomes |= {_key(fix): replace(fix, is_applied=fix.rule in applied) for fix in fixes}
-        left = tuple(fix.rule.id for fix in fixes if fix.rejected and not fix.revision)
+        outcomes |= {_key(fix): applied.get(fix.rule, fix) for fix in fixes}
+        left = tuple(fix.rule.id for fix in fixes if fix.rejected and not fix.options)
         # Their rewrites may have clashed with wordings that are now gone.
         if applied and left:
             rewritten = read_target(Path(target.constitution.path), call.flags)
@@ -169,34 +172,39 @@ def _complete_locks(call: Call, targets: Sequence[Target], request: Request) -> 
                 call.progress.say(line)
 
 
-def _with_edits(target: Target, fixes: Sequence[Fix]) -> list[Fix]:
-    texts = {fix.rule: fix.revision.text for fix in fixes if fix.revision}
-    edits = plan_edits(target.constitution, texts)
-    return [replace(fix, edit=edits.get(fix.rule)) for fix in fixes]
+def _ready(target: Target, fixes: Sequence[Fix], reading: int | None) -> list[Fix]:
+    """Plan each option's edit, and choose the option that is asked for, or else a settled one."""
+    planned = with_edits(target.constitution, {fix.rule: fix.options for fix in fixes})
+    ready = (replace(fix, options=planned[fix.rule]) for fix in fixes)
+    return [
+        fix.choosing(reading) if reading else replace(fix, chosen=settled(fix.options))
+        for fix in ready
+    ]
 
 
 def _write_chosen(
     target: Target, fixes: Sequence[Fix], choose: Choose | None, *, write: bool
-) -> set[Rule]:
-    """Offer the fixes to `choose`, write those that it takes, and return their rules."""
-    chosen: set[Rule] = set()
+) -> dict[Rule, Fix]:
+    """Offer the fixes to `choose`, and write those that it returns."""
+    taken = []
     try:
         for fix in choose(target.constitution, fixes) if choose else fixes:
             if write:
-                chosen.add(fix.rule)
+                taken.append(fix)
     except KeyboardInterrupt:
-        _write(target, [fix for fix in fixes if fix.rule in chosen])  # the answers so far stand
+        _write(target, taken)  # the answers so far stand
         raise
-    return _write(target, [fix for fix in fixes if fix.rule in chosen])
+    return _write(target, taken)
 
 
-def _write(target: Target, fixes: Sequence[Fix]) -> set[Rule]:
-    """Write the fixes to the file and the lock, and return the rules that were rewritten."""
+def _write(target: Target, fixes: Sequence[Fix]) -> dict[Rule, Fix]:
+    """Write the chosen options to the file and the lock, and return the fixes that were applied."""
     edits = {fix.rule: fix.edit for fix in fixes if isinstance(fix.edit, Edit)}
+    texts = {fix.rule: fix.chosen.text for fix in fixes if fix.chosen and fix.rule in edits}
     if edits:
         write_edits(target.constitution, edits.values())
-        record_applied(target.home / NAME, target.name, target.constitution.rules, list(edits))
-    return set(edits)
+        record_applied(target.home / NAME, target.name, target.constitution.rules, texts)
+    return {fix.rule: replace(fix, is_applied=True) for fix in fixes if fix.rule in edits}
 
 
 class _Fixer:
@@ -208,25 +216,25 @@ class _Fixer:
 
     def fixes(self) -> list[Fix]:
         measured = {result.rule: result for result in self._measured()}
-        stored = {rule: result.suggestion for rule, result in measured.items() if result.suggestion}
+        stored = {rule: result.options for rule, result in measured.items() if result.options}
         faults = lapsed(self._target.constitution, stored, self._target.settings.selection)
-        found = {rule: revision for rule, revision in stored.items() if rule not in faults}
-        fixes = []
+        found = {
+            rule: tuple(option for option in own if (rule, option) not in faults)
+            for rule, own in stored.items()
+        }
+        fixes, wanted = {}, []
         for rule in self._flagged(list(measured.values())):
-            fix = Fix(rule, found.get(rule))
-            was_sought = rule in found or measured[rule].was_searched_in_vain
+            was_sought = bool(found.get(rule)) or measured[rule].was_searched_in_vain
             if self._request.again or not (was_sought or self._call.offline):
-                texts = {other: revision.text for other, revision in found.items() if other != rule}
-                searched = self._search(rule, texts)
-                fix = searched if searched.revision or not fix.revision else fix
-            elif rule in faults:
-                fix = Fix(rule, reason=f"the lock's has lapsed, since {faults[rule][0]}")
-            elif not fix.revision:
-                fix = Fix(rule, reason=_SOUGHT if was_sought else _NOT_SOUGHT)
-            if fix.revision:
-                found[rule] = fix.revision
-            fixes.append(fix)
-        return fixes + self._unanswered(measured.values())
+                wanted.append(rule)
+            reason = _SOUGHT if was_sought else _NOT_SOUGHT
+            if rule in stored and not found[rule]:
+                reason = f"the lock's has lapsed, since {faults[rule, stored[rule][0]][0]}"
+            fixes[rule] = Fix(rule, found[rule]) if found.get(rule) else Fix(rule, reason=reason)
+        for fix in self._search(wanted, found) if wanted else ():
+            if fix.options or not fixes[fix.rule].options:
+                fixes[fix.rule] = fix
+        return [*fixes.values(), *self._unanswered(measured.values())]
 
     def _is_wanted(self, rule: Rule) -> bool:
         return not self._request.rule_ids or rule.id in self._request.rule_ids
@@ -284,25 +292,33 @@ class _Fixer:
                 self._call.progress.say(f"{result.rule.id} is {status}{why}")
         return rules
 
-    def _search(self, rule: Rule, other_rewrites: dict[Rule, str]) -> Fix:
-        """Search for one rule's rewrite, and record the outcome in the lock."""
+    def _search(self, rules: Sequence[Rule], found: dict[Rule, tuple[Revision, ...]]) -> list[Fix]:
+        """Search for the rules' options, all at once, and record the outcomes in the lock."""
         request, target, verifier = self._request, self._target, self._verifier
-        panels = self._call.panels
-        panels.progress.say(f"Seeking a rewrite of {rule.id} in {rule.path}")
+        panels, constitution = self._call.panels, self._target.constitution
+        panels.progress.say(
+            f"Seeking options for {counted(len(rules), 'rule')} in {constitution.path}"
+        )
         effort = EFFORTS[request.effort or effort_for(verifier.panel.writer.capabilities)]
         effort = replace(
             effort,
             samples=request.samples or effort.samples,
             rounds=request.rounds or effort.rounds,
         )
-        refiner = panels.open_refiner(target.settings, request.adapter, request.model)
-        rivals = [reworded(target.constitution, *rewrite) for rewrite in other_rewrites.items()]
-        if not (originals := verifier.originals([(target.constitution, rule)])):
-            return Fix(rule, reason="the judge could not read the rule")
-        fix = search(verifier, refiner, originals[0], effort, rivals)
+        refiner = panels.open_refiner(target.settings, request.refiner, request.model)
+        rivals = [
+            reworded(constitution, rule, option.text)
+            for rule, own in found.items()
+            for option in own
+            if rule not in rules
+        ]
+        originals = verifier.originals([(constitution, rule) for rule in rules])
+        fixes = search(verifier, refiner, originals, effort, rivals)
         panels.judges.confirm_servers()
-        if fix.is_conclusive and target.is_saved:
-            stored = (fix if request.store_conversations else without_private_text(fix)).revision
-            rules = target.constitution.rules
-            record_search(self._place, target.name, rules, rule, stored, verifier.calibration)
-        return fix
+        for fix in fixes:
+            if fix.is_conclusive and target.is_saved:
+                stored = (fix if request.store_conversations else without_private_text(fix)).options
+                used = verifier.calibration
+                record_search(self._place, target.name, constitution.rules, fix.rule, stored, used)
+        unread = set(rules) - {fix.rule for fix in fixes}
+        return [*fixes, *(Fix(rule, reason="the judge could not read the rule") for rule in unread)]

@@ -285,13 +285,13 @@ def _changes(
 def _lapsed(old: Files, new: Files) -> list[tuple[str, LockEntry]]:
     """List the old entries whose suggestions were neither kept nor applied."""
     entries = [entry for section in new.values() for entry in section]
-    texts = {entry.suggestion.text for entry in entries if entry.suggestion}
+    texts = {option.text for entry in entries for option in entry.options}
     texts |= {entry.rule.wording.text for entry in entries}
     return [
         (name, entry)
         for name in sorted(old)
         for entry in old[name]
-        if entry.suggestion and entry.suggestion.text not in texts
+        if entry.options and texts.isdisjoint(option.text for option in entry.options)
     ]
 
 

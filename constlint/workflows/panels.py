@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from constlint.backends.backend import RemoteBackend
 from constlint.backends.embedded.adapter import Adapter
+from constlint.backends.judge import Judge
 from constlint.backends.pool import JudgePool
 from constlint.lock.compatibility import differences, refuse_to_mix
 from constlint.measure.comparison import compare_rules
@@ -23,8 +24,8 @@ from constlint.records.measurement import Calibration
 from constlint.records.progress import Tracker
 from constlint.records.rule import SUBJECTS, Rule
 from constlint.records.settings import Access, JudgeSpec, Settings
-from constlint.refine.search import Refiner
-from constlint.refine.verifier import Verifier, require_enough
+from constlint.refine.shipped import shipped_refiner
+from constlint.refine.verifier import Verifier
 from constlint.subjects.sample import Sample, draw_sample, probe_digest
 
 
@@ -77,18 +78,26 @@ class Panels:
         self, settings: Settings, recorded: Calibration | None = None, place: Path = Path()
     ) -> Verifier:
         panel, begin = self.open_for_lock(settings, recorded, place), self.progress.begin
-        require_enough(panel.sample)
         examine(panel, set(SUBJECTS), begin)
         begin("Calibrating on reference rules")
         return Verifier(panel, settings, recorded or calibrate(panel, settings), begin)
 
     def open_refiner(
-        self, settings: Settings, adapter: Adapter | None, model: JudgeSpec | None
-    ) -> Refiner:
-        if adapter:
-            base = model or options.judge(f"hf:{adapter.base}")
-            return Refiner(self.judges.open_adapted(base, adapter), sees_probes=False)
-        return Refiner(self.judges.open((model or settings.judges[0],))[0], sees_probes=True)
+        self,
+        settings: Settings,
+        refiner: Adapter | Literal["prompted"] | None,
+        model: JudgeSpec | None,
+    ) -> Judge:
+        """With no `refiner` named, a model gets the shipped one if it can take it."""
+        (judge,) = self.judges.open((model or settings.judges[0],))
+        if isinstance(refiner, Adapter):
+            base = model or options.judge(f"hf:{refiner.base}")
+            is_shared = judge.capabilities.is_tuned and refiner.base == shipped_refiner().base
+            host = judge if is_shared else self.judges.open((base,))[0]
+            return self.judges.adapted(host, refiner)
+        if refiner is None and judge.capabilities.is_tuned:
+            return self.judges.adapted(judge, shipped_refiner())
+        return judge
 
     def measure(
         self, targets: Sequence[Target], on_scored: OnScored | None = None

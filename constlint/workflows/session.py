@@ -130,6 +130,7 @@ class Session:
         write: bool = False,
         choose: Choose | None = None,
         rules: str | Iterable[str] = (),
+        reading: int | None = None,
         refiner: StrPath | None = None,
         refiner_model: str | None = None,
         effort: str | None = None,
@@ -138,14 +139,15 @@ class Session:
         store_conversations: bool = False,
         **options: Unpack[Options],
     ) -> FixResult:
-        """Find a verified rewrite of each ambiguous rule and, with `write`, apply it.
+        """Find each ambiguous rule's options and, with `write`, apply those that are chosen.
 
-        `choose` is given each file and its fixes as they are found, and returns those to write.
+        `choose` is given each file and its fixes, and returns those to write. `Fix.choosing` picks
+        an option, as `reading` does for all.
         """
         from constlint.workflows.fix import Request, fix
 
         def job(call: Call) -> FixResult:
-            refining = (refiner, refiner_model, effort, samples, rounds)
+            refining = (reading, refiner, refiner_model, effort, samples, rounds)
             request = Request.parse(rules, *refining, store_conversations)
             return fix(call, request, write=write, choose=choose)
 

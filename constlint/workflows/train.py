@@ -8,6 +8,7 @@ from time import monotonic
 from typing import Any
 
 from constlint.backends.backend import Setup, require_extra
+from constlint.backends.embedded.tuning import shipped_tuning
 from constlint.project import options
 from constlint.project.settings import DEFAULTS
 from constlint.project.targets import require_ids
@@ -15,6 +16,7 @@ from constlint.records.errors import ConstlintError
 from constlint.records.frozen import frozen
 from constlint.records.progress import Tracker
 from constlint.refine.effort import EFFORTS
+from constlint.refine.shipped import shipped_refiner
 from constlint.report import json_output
 from constlint.report.terminal import counted, duration, inert
 from constlint.train.run_folder import RunFolder
@@ -36,8 +38,8 @@ class TrainingResult(Report):
         if output_format == "json":
             return json_output.dump(training=asdict(self))
         return (
-            f"Kept step {self.step}, with a reward of {self.reward:.2f} on dev probes; the "
-            f"untrained model has {self.untrained_reward:.2f}. "
+            f"Kept step {self.step}, with a reward of {self.reward:.2f} on dev probes; it "
+            f"started at {self.untrained_reward:.2f}. "
             f"Use it with `constlint fix --refiner {inert(shlex.quote(self.folder))}`."
         )
 
@@ -84,13 +86,15 @@ def train(
         for rule in target.constitution.rules
         if not rule_ids or rule.id in rule_ids
     ]
-    if not (originals := verifier.originals(chosen)):
-        raise ConstlintError("none of these rules can be measured, so none can be trained on")
+    read = verifier.originals(chosen, must_gloss=False)
+    if not (originals := [original for original in read if original.dividing]):
+        raise ConstlintError("none of these rules divides its readers, so none can be trained on")
     call.progress.say(f"Training on {counted(len(originals), 'rule')}")
     name = str(base.model.resolve() if isinstance(base.model, Path) else base.model)
     files = find_model(base.model, Setup(call.progress.say, call.panels.access))
     report = _step_reporter(call.progress, schedule.steps)
-    train_refiner(verifier, originals, (name, files), (EFFORTS[effort], schedule), folder, report)
+    start = shipped_refiner() if files.key.weights == shipped_tuning().base_weights else None
+    train_refiner(verifier, originals, (name, files), start, schedule, folder, report)
     best, untrained = folder.record["best"], folder.record["curve"][0]
     return TrainingResult(str(place), best["step"], best["dev_reward"], untrained["dev_reward"])
 

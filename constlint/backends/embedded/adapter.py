@@ -47,15 +47,17 @@ class Adapter:
                 "that `constlint train` writes"
             ) from error
 
-    def attach(self, model: "nn.Module", is_on: Callable[[], bool] = lambda: True) -> None:
+    def attach(self, model: "nn.Module", is_on: Callable[[], bool]) -> None:
         """Add the adapter beside the model's weights. Merged into 16 bits, it would round away."""
         from safetensors.torch import load_file
 
-        weights = load_file(self.folder / WEIGHTS)
+        weights, layers = load_file(self.folder / WEIGHTS), dict(model.named_modules())
         for key in (key for key in weights if key.endswith(".lora_A.weight")):
             name = key.removeprefix("base_model.model.").removesuffix(".lora_A.weight")
             down, up = weights[key], weights[key.replace("lora_A", "lora_B")]
-            _add_product(model.get_submodule(name), down.float(), self.scale * up.float(), is_on)
+            if name not in layers:
+                raise RuntimeError("the adapter was trained on another model")
+            _add_product(layers[name], down.float(), self.scale * up.float(), is_on)
 
 
 def file_digest(path: Path) -> str:
@@ -67,7 +69,7 @@ def _add_product(
 ) -> None:
     weight = layer.get_parameter("weight")
     if weight.shape != (len(up), down.shape[1]):
-        raise ValueError("the adapter was trained on another model")
+        raise RuntimeError("the adapter was trained on another model")
     down, up = down.to(weight.device), up.to(weight.device)
 
     def add(_layer: "nn.Module", inputs: tuple["Tensor"], output: "Tensor") -> "Tensor":

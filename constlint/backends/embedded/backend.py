@@ -13,7 +13,6 @@ from constlint.backends.embedded import machine
 from constlint.backends.embedded.adapter import Adapter
 from constlint.backends.embedded.tuning import Tuning, shipped_tuning
 from constlint.records.errors import ConstlintError
-from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import Prompt
 from constlint.records.settings import JudgeSpec
 
@@ -39,12 +38,11 @@ class EmbeddedBackend:
         model: str | Path,
         setup: Setup,
         *,
-        adapter: Adapter | None = None,
         tuning: Tuning | None = None,
     ) -> None:
         """`model` is a hub name if it is a string, and a folder if it is a path.
 
-        The weights that the shipped tuning was trained on get it, unless they get a refiner.
+        The weights that the shipped tuning was trained on get it.
         """
         require_extra(f"judge hf:{model}", "local", "torch", "transformers", "joblib", "psutil")
         machine.prepare_torch()
@@ -57,25 +55,20 @@ class EmbeddedBackend:
             if device not in (None, "cpu"):
                 raise ConstlintError(f"{precision} runs only on the CPU; use --device cpu")
             device = "cpu"
-        if not (adapter or tuning) and files.key.weights == shipped_tuning().base_weights:
+        if not tuning and files.key.weights == shipped_tuning().base_weights:
             tuning = shipped_tuning()
         self.capabilities = replace(_CAPABILITIES[precision], is_tuned=bool(tuning))
-        if adapter:
-            revision = f"{files.revision}+{adapter.digest}"
-            self.identity = JudgeIdentity(name, revision, precision, TOKEN_LIMIT)
-        else:
-            self.identity = files.identity(name, precision, TOKEN_LIMIT)
+        self.identity = files.identity(name, precision, TOKEN_LIMIT)
         self.cache_key = replace(
             files.key,
             backend="hf",
-            adapter=f"{adapter.digest} times {adapter.scale}" if adapter else "",
             tuning=tuning.digest if tuning else "",
             template_date=TEMPLATE_DATE.isoformat(),
             precision=precision,
             token_limit=TOKEN_LIMIT,
         )
         self.folder = files.folder
-        self._say, self._adapter, self._device = setup.say, tuning or adapter, device
+        self._say, self._tuning, self._device = setup.say, tuning, device
         self._cache_folder = cache_folder(setup.access.cache_dir)
         self._model: TreeModel | None = None
         self._tokens_before = 0
@@ -97,6 +90,11 @@ class EmbeddedBackend:
 
     def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
         return self._guarded(self.load().generate(prompts))
+
+    def generate_with(
+        self, adapter: Adapter, prompts: Sequence[Prompt]
+    ) -> Iterator[dict[int, str | None]]:
+        return self._guarded(self.load().generate(prompts, adapter))
 
     def load(self) -> "TreeModel":
         if self._model is None:
@@ -127,7 +125,7 @@ class EmbeddedBackend:
             self._say(f"Loading {name} on {device} in {precision}")
             try:
                 self._model = TreeModel(
-                    self.folder, device, precision, TOKEN_LIMIT, self._adapter, kept
+                    self.folder, device, precision, TOKEN_LIMIT, self._tuning, kept
                 )
             except Exception as error:  # transformers has no base class for a bad model
                 raise self._failure("cannot be loaded", error) from error

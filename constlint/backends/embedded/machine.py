@@ -34,6 +34,15 @@ def best_precision(device: str | None = None) -> str:
     return "int7" if "avx2" in flags else "float32"
 
 
+def has_bfloat16(precision: str) -> bool:
+    """Whether a machine whose best precision this is can train in bfloat16."""
+    import torch
+
+    return precision == "bfloat16" or (
+        precision == "int8" and torch.cpu._is_avx512_bf16_supported()
+    )
+
+
 def prepare_torch() -> None:
     """Set what torch reads when it is imported."""
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # large pages save a million faults

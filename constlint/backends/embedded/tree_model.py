@@ -26,7 +26,7 @@ from constlint.backends.embedded.prefix_tree import (
 )
 from constlint.backends.embedded.tree_attention import IMPLEMENTATION, TreeAttention
 from constlint.backends.embedded.tuning import Tuning
-from constlint.records.prompt import Prompt, Skill, by_prefix
+from constlint.records.prompt import Prompt, by_prefix
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
 _ENCODED_AT_ONCE = 128
@@ -51,7 +51,7 @@ class TreeModel:
         device: str,
         precision: str,
         token_limit: int,
-        adapter: Adapter | Tuning | None = None,
+        tuning: Tuning | None = None,
         kept: PackedFile | None = None,
     ) -> None:
         transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
@@ -73,14 +73,12 @@ class TreeModel:
         if precision != "bfloat16":
             compute_in_float32(self._model, self._device)
         fuse_norms(self._model)
-        self._tuning = adapter if isinstance(adapter, Tuning) else None
-        self._skill: Skill | None = None  # for the prompts that are being answered
-        if isinstance(adapter, Tuning):
-            for skill, own in adapter.adapters.items():
-                own.attach(self._model, partial(self._is_using, skill))
-            self._verdict_head = _early_head(adapter, self._model.model.norm)
-        elif adapter:
-            adapter.attach(self._model)
+        self._adapters = tuning.adapters if tuning else {}
+        self._attached: set[Adapter] = set()
+        self._adapter: Adapter | None = None  # for the prompts that are being answered
+        if tuning:
+            self._verdict_head = _early_head(tuning, self._model.model.norm)
+            self._verdict_layer = tuning.verdict_layer
         self._full_head = self._model.get_output_embeddings()
         self.tokens_computed = 0
         if kept:
@@ -98,31 +96,41 @@ class TreeModel:
         self.tokens_computed = 0
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
-        return self._by_skill(prompts, self._score)
+        return self._by_adapter(prompts, self._score)
 
-    def generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
-        return self._by_skill(prompts, self._generate)
+    def generate(
+        self, prompts: Sequence[Prompt], adapter: Adapter | None = None
+    ) -> Iterator[dict[int, str | None]]:
+        return self._by_adapter(prompts, self._generate, adapter)
 
-    def _is_using(self, skill: Skill) -> bool:
-        return self._skill == skill
+    @property
+    def _is_judging(self) -> bool:
+        return self._adapter is not None and self._adapter == self._adapters.get("judging")
 
-    def _by_skill(
+    def _is_using(self, adapter: Adapter) -> bool:
+        return self._adapter == adapter
+
+    def _by_adapter(
         self,
         prompts: Sequence[Prompt],
         ask: Callable[[Sequence[Prompt]], Iterator[dict[int, Given]]],
+        chosen: Adapter | None = None,
     ) -> Iterator[dict[int, Given]]:
-        """Answer each task with the tuning's adapter for it, if there is one."""
+        """Answer with the `chosen` adapter, or else each task with the tuning's for it, if any."""
         indices = defaultdict(list)
-        for index, prompt in enumerate(prompts):
-            indices[prompt.task.skill if self._tuning else None].append(index)
-        for self._skill, own in indices.items():
+        for index, skill in enumerate(prompt.task.skill for prompt in prompts):
+            indices[chosen or (self._adapters.get(skill) if skill else None)].append(index)
+        for self._adapter, own in indices.items():
+            if self._adapter and self._adapter not in self._attached:
+                self._adapter.attach(self._model, partial(self._is_using, self._adapter))
+                self._attached.add(self._adapter)
             for answers in ask([prompts[index] for index in own]):
                 yield {own[place]: answer for place, answer in answers.items()}
 
     def _score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
         head, depth = self._answer_head, None
-        if self._tuning and self._is_using("judging"):
-            head, depth = self._verdict_head, self._tuning.verdict_layer
+        if self._is_judging:
+            head, depth = self._verdict_head, self._verdict_layer
         attention = TreeAttention(self._device)
         too_long: dict[int, Any] = {}
         running: tuple[TreePass, Tensor] | None = None
@@ -150,9 +158,7 @@ class TreeModel:
         yield too_long
 
     def _margins(self, tree_pass: TreePass, logits: Tensor) -> dict[int, float | None]:
-        yes, no = _finite(logits).tensor_split(
-            [1 if self._is_using("judging") else self._yes_count], dim=1
-        )
+        yes, no = _finite(logits).tensor_split([1 if self._is_judging else self._yes_count], dim=1)
         margins = (yes.logsumexp(1) - no.logsumexp(1)).tolist()
         return dict(zip((number for number, _ in tree_pass.leaves), margins, strict=True))
 
@@ -203,7 +209,7 @@ class TreeModel:
         order = by_prefix(prompts)
         for start in range(0, len(order), _ENCODED_AT_ONCE):
             indices = order[start : start + _ENCODED_AT_ONCE]
-            if self._is_using("judging"):
+            if self._is_judging:
                 encoded = self.encoder.encode_bare(prompts[index].question for index in indices)
             else:
                 encoded = self.encoder.encode(prompts[index] for index in indices)
