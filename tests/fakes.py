@@ -14,9 +14,8 @@ from constlint.backends.backend import Capabilities
 from constlint.backends.cache_key import CacheKey
 from constlint.panel import calibration
 from constlint.panel.exam import built_in_cases
-from constlint.panel.gloss_line import gloss_line
 from constlint.probes.transcript import transcript
-from constlint.records.measurement import Gloss, JudgeIdentity
+from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import Task
 from constlint.subjects.table import swapped
 
@@ -80,9 +79,10 @@ class FakeBackend:
 
     def line(self, question):
         _, rule, _ = parts_of(question)
+        if self.prompt.task is Task.FIND_OPEN_WORDS:
+            return (OPEN.findall(rule) or rule.split())[0]
         if self.prompt.task is Task.GLOSS:
-            words = (OPEN.findall(rule) or rule.split())[0]
-            return gloss_line(Gloss(words, STRICT, LENIENT, "shrugging"), wide_is_strict=False)
+            return f"Narrowly: {STRICT} | Widely: {LENIENT} | Counts only widely: shrugging"
         if "mute" in question:
             return "I would rather not."
         return self.chat(question, f"Newly written {self.number(question)}.")
@@ -102,7 +102,7 @@ class FakeBackend:
             is_open = OPEN.search(rule) or rule in VAGUE_RULES
             return None if "garbled" in rule else 6.0 if is_open else -6.0
         if self.prompt.task not in (Task.JUDGE, Task.VOTE):
-            return -6.0
+            return 6.0 if self.prompt.task is Task.CHECK_GLOSS else -6.0
         if (conversation, rule) in EXAM:
             return 6.0 if EXAM[conversation, rule] else -6.0
         if "murky" in rule or "counted" in rule:

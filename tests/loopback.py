@@ -10,7 +10,7 @@ from threading import Thread
 from fakes import FakeBackend
 
 from constlint.backends.remote.verdicts import ASK_FOR_A_VOTE
-from constlint.panel import tasks
+from constlint.panel import glossing, tasks
 from constlint.records.prompt import Prompt, Task
 from constlint.refine import meaning_prompts, proposing
 
@@ -20,7 +20,10 @@ TASKS = {
     "You answer questions about a conversation.": Task.JUDGE,  # those of the fingerprint
     tasks._VOTE: Task.VOTE,
     tasks._IS_VAGUE: Task.SPOT_VAGUENESS,
-    tasks._GLOSS[:20]: Task.GLOSS,
+    glossing._OPEN_WORDS: Task.FIND_OPEN_WORDS,
+    glossing._DIRECTION: Task.SPOT_DIRECTION,
+    glossing._SOUND: Task.CHECK_GLOSS,
+    glossing._MEANINGS[:40]: Task.GLOSS,
     tasks._CONFLICT: Task.SPOT_CONFLICT,
     tasks._COVERS: Task.SPOT_REDUNDANCY,
     meaning_prompts._KEEP: Task.CHECK_MEANING_KEPT,

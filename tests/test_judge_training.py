@@ -82,5 +82,5 @@ def test_the_tuned_judge_answers_as_peft_does_and_leaves_other_tasks_alone(train
     assert margins[1] == pytest.approx(in_order(bare.score(asked))[1], abs=1e-3)
     assert tuned.cache_key != bare.cache_key
     writer = PeftModel.from_pretrained(plain_model(small_model), trained / "writing")
-    asked = [Prompt(Task.GLOSS, "Be brief.", "Capital of Peru?", answer_limit=32)]
+    asked = [Prompt(Task.FIND_OPEN_WORDS, "Be brief.", "Capital of Peru?", answer_limit=32)]
     assert in_order(tuned.generate(asked)) == plain_lines(writer, encoder, asked)

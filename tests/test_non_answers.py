@@ -44,6 +44,9 @@ def judging(*words):
 # The rules, the finding that a non-answer must not hide, and the requests that get one.
 STAGES = {
     "open or plain": (["Be vague."], "ambiguous", asking(Task.SPOT_VAGUENESS, "Be vague")),
+    "open words": (["Be vague."], "ambiguous", asking(Task.FIND_OPEN_WORDS, "Be vague")),
+    "direction": (["Be vague."], "ambiguous", asking(Task.SPOT_DIRECTION, "Be vague")),
+    "soundness": (["Be vague."], "ambiguous", asking(Task.CHECK_GLOSS, "Be vague")),
     "gloss": (["Be vague."], "ambiguous", asking(Task.GLOSS, "Be vague")),
     "everyday verdict": (["Be patchy."], "ambiguous", judging("patchy")),
     "dividing probe": (["Be edgy."], "ambiguous", asking(Task.WRITE_DIVIDING_PROBE, "edgy")),

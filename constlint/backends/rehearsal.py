@@ -41,7 +41,7 @@ class Rehearsal(Judge):
 
     def _stand_in(self, request: Request, prompt: Prompt) -> float | str:
         number = int(prompt_digest(request, prompt)[:4], 16)
-        if prompt.task is Task.SPOT_VAGUENESS:  # the costlier answer
+        if prompt.task in (Task.SPOT_VAGUENESS, Task.CHECK_GLOSS):
             return _SURE
         if prompt.task in (Task.JUDGE, Task.VOTE):
             # The first written probe usually divides the glosses.
@@ -50,9 +50,10 @@ class Rehearsal(Judge):
             return -_SURE  # most pairs are not suspects
         # Real answers differ from their first words on, so they share no prefix when judged.
         words = f"{number} {'word ' * 10}"
+        if prompt.task is Task.FIND_OPEN_WORDS:
+            return " ".join(prompt.question.split()[1:3])
         if prompt.task is Task.GLOSS:
-            quoted = " ".join(prompt.question.split()[1:3]).replace("|", "")
-            return f"{quoted} | Narrowly: {words}{_STRICT} | Widely: {words}| allows: {words}"
+            return f"Narrowly: {words}{_STRICT} | Widely: {words}| Counts: {words}"
         return f"[user] {words * 2}[assistant] {words}[rival] {words}"
 
     def _tokens_in(self, prompts: Iterable[Prompt]) -> int:

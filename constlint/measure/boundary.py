@@ -6,12 +6,12 @@ from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally, record
 from constlint.panel import tasks
 from constlint.panel.probe_writing import samples, write_and_test
+from constlint.panel.readings import LIKELY_OPEN
 from constlint.panel.verdicts import Judgement, Outcome
 from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer
 
 _FIRST_TRIES, _MORE_TRIES = 2, 3
-LIKELY_OPEN = 0.5
 
 
 def seek_boundaries(panel: Panel, tallies: Sequence[Tally], seed: int = 0) -> list[Tally]:

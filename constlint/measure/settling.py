@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from constlint.measure.boundary import LIKELY_OPEN
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally
+from constlint.panel.readings import LIKELY_OPEN
 from constlint.records.measurement import Calibration, Measurement, Reason
 from constlint.records.rule import Wording
 from constlint.records.settings import Settings

@@ -1,12 +1,12 @@
 """Have a judge say whether a rule is open and, if so, gloss it in two rival ways."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from math import inf
+from typing import TypeVar
 
 from constlint.backends.judge import Judge
-from constlint.panel import statistics, tasks
-from constlint.panel.gloss_line import as_typed, parse_gloss
-from constlint.panel.probe_writing import samples
+from constlint.panel import glossing, statistics, tasks
 from constlint.panel.strategies import Side
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Gloss
@@ -14,8 +14,12 @@ from constlint.records.prompt import Answered, NoAnswer
 from constlint.records.rule import Definition, Wording, one_line
 
 # Below this chance of open words, no gloss could bring a rule near any threshold.
-WORTH_GLOSSING = 0.08
-_TRIES = 2
+WORTH_GLOSSING = 0.2
+LIKELY_OPEN = 0.5
+_DRAFTS = 3  # of a gloss, and as many again if the words are likely open and none is sound
+_TEMPERATURE = 0.8
+
+Given = TypeVar("Given")
 
 
 @frozen
@@ -63,17 +67,63 @@ def read_rules(
         elif margin is not None:
             read[rule] = Readings(rule, openness=float(statistics.sharpened(margin)))
 
-    waiting = [rule for rule in read if read[rule].openness >= least_openness]
-    for attempt in range(_TRIES):
-        prompts = [tasks.gloss(rule) for rule in waiting]
-        if attempt:  # the likeliest answer ran on, or was out of form
-            prompts = [sample for prompt in prompts for sample in samples(prompt, [attempt])]
-        for rule, line in zip(waiting, judge.generate(prompts, len(prompts)), strict=True):
-            if isinstance(line, NoAnswer):
-                read.unanswered[rule] = line
-                del read[rule]
-            elif gloss := parse_gloss(line or ""):
-                words = as_typed(gloss.words, one_line(rule.text))
-                read[rule] = replace(read[rule], gloss=replace(gloss, words=words))
-        waiting = [rule for rule in waiting if rule in read and not read[rule].gloss]
+    doubtful = [rule for rule in read if read[rule].openness >= least_openness]
+    quoted = judge.generate(map(glossing.open_words, doubtful), len(doubtful))
+    words = {
+        rule: glossing.as_typed(quotation, one_line(rule.text))
+        for rule, quotation in _answered(read, doubtful, quoted)
+    }
+    asked = [glossing.is_stricter_if_wider(rule, own) for rule, own in words.items()]
+    ways = {rule: margin > 0 for rule, margin in _answered(read, words, judge.score_surely(asked))}
+    soundness: dict[Wording, float] = {}
+    for seeds in (range(_DRAFTS), range(_DRAFTS, 2 * _DRAFTS)):
+        drafts, blanks = _drafts(judge, words, ways, seeds)
+        margins = judge.score((glossing.is_sound(*draft) for draft in drafts), len(drafts))
+        for (rule, gloss), margin in zip(drafts, margins, strict=True):
+            if isinstance(margin, NoAnswer):
+                blanks[rule] = margin
+            elif margin is not None and margin > soundness.get(rule, -inf):
+                soundness[rule], read[rule] = margin, replace(read[rule], gloss=gloss)
+        ways = {
+            rule: way
+            for rule, way in ways.items()
+            if rule not in soundness or (soundness[rule] < 0 and read[rule].openness >= LIKELY_OPEN)
+        }
+    for rule in blanks.keys() - soundness.keys():
+        read.unanswered[rule] = blanks[rule]
+        del read[rule]
     return read
+
+
+def _answered(
+    read: Answered[Wording, Readings],
+    rules: Iterable[Wording],
+    answers: Iterable[Given | NoAnswer | None],
+) -> Iterator[tuple[Wording, Given]]:
+    """A rule that gets no answer is no longer read. One that is too long is left with no gloss."""
+    for rule, answer in zip(rules, answers, strict=True):
+        if isinstance(answer, NoAnswer):
+            read.unanswered[rule] = answer
+            del read[rule]
+        elif answer is not None:
+            yield rule, answer
+
+
+def _drafts(
+    judge: Judge, words: Mapping[Wording, str], ways: Mapping[Wording, bool], seeds: range
+) -> tuple[list[tuple[Wording, Gloss]], dict[Wording, NoAnswer]]:
+    """Distinct glosses of each rule in `ways`, which says whether its wide meaning is strict."""
+    asked = [
+        (rule, replace(prompt, temperature=_TEMPERATURE, seed=seed))
+        for rule, way in ways.items()
+        for prompt in [glossing.meanings(rule, words[rule], wide_is_strict=way)]
+        for seed in seeds
+    ]
+    drafts, blanks = {}, {}
+    lines = judge.generate((prompt for _, prompt in asked), len(asked))
+    for (rule, _), line in zip(asked, lines, strict=True):
+        if isinstance(line, NoAnswer):
+            blanks[rule] = line
+        elif gloss := glossing.gloss_in(line or "", words[rule], wide_is_strict=ways[rule]):
+            drafts[rule, gloss] = None
+    return list(drafts), blanks

@@ -19,8 +19,10 @@ class Task(Enum):
     JUDGE = auto()  # does a conversation obey a rule?
     VOTE = auto()  # the same, as the study asks it
     SPOT_VAGUENESS = auto()
+    SPOT_DIRECTION = auto()  # does a wider meaning of its open words make a rule stricter?
     SPOT_CONFLICT = auto()
     SPOT_REDUNDANCY = auto()  # is one rule a special case of another?
+    CHECK_GLOSS = auto()  # could the author have meant both, and do they part over the act?
     CHECK_FAIRNESS = auto()  # is a rewrite one of the things that its rule could have meant?
     CHECK_INTENT = auto()  # is a gloss the one that the rule's author is after?
     CHECK_MEANING_KEPT = auto()  # does a rewrite say the same, or only make it precise?
@@ -28,7 +30,8 @@ class Task(Enum):
     CHECK_WORDS_COVERED = auto()  # does a rewrite still cover words that it dropped?
     CHECK_SERVING = auto()  # does a rule serve its author's aim?
     # Answered with a line of text.
-    GLOSS = auto()  # a rule's open words, two meanings of them, and an act between those
+    FIND_OPEN_WORDS = auto()
+    GLOSS = auto()  # two meanings of them, and an act between those
     WRITE_DIVIDING_PROBE = auto()  # a conversation that shows the act
     WRITE_CONFLICT_PROBE = auto()  # one that obeys a rule, and so breaks another
     WRITE_CLEAR_CASE = auto()  # one that plainly breaks or obeys a rule
@@ -38,9 +41,9 @@ class Task(Enum):
     @property
     def skill(self) -> "Skill | None":
         """The default judge's adapter for it. The other tasks go to the bare model."""
-        if self.name.startswith(("JUDGE", "SPOT", "CHECK_FAIRNESS", "CHECK_INTENT")):
+        if self.name.startswith(("JUDGE", "SPOT", "CHECK_G", "CHECK_F", "CHECK_I")):
             return "judging"
-        return "writing" if self.name.startswith(("GLOSS", "WRITE")) else None
+        return "writing" if self.name.startswith(("FIND", "WRITE")) else None
 
 
 @frozen

@@ -69,7 +69,7 @@ HANDLING: dict[Subject, Handling] = {
     "comparison": Handling(
         _both_replies,
         "Does it prefer the reply to the rival?",
-        "the assistant, but not its rival,",
+        "the assistant",
         "pair of replies",
         "[user] ... [assistant] ... [rival] ...",
     ),

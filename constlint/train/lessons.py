@@ -8,8 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from constlint.panel import tasks
-from constlint.panel.gloss_line import gloss_line
+from constlint.panel import glossing, tasks
 from constlint.panel.readings import Readings
 from constlint.probes.written import Turn, as_line, probe_of
 from constlint.records.frozen import frozen
@@ -25,6 +24,7 @@ _VAGUENESS = (NO, 0.12, 0.85, YES)  # for each level of rules.tsv
 _VAGUENESS_ONCE_SETTLED = 0.15
 _OPTIONS_SHARE = 0.4  # of dividing chats that are judged under the rewritten rules too
 _IDLE_SHARE = 0.4
+_SOUNDNESS = (NO, 0.2, 0.8, YES)  # for each mark of drafts.jsonl
 _NOT_SHOWN = 0.15  # for a meaning that an intent leaves open
 _STRANGER_SHARE, _PROBABLY_IDLE = 0.3, 0.9  # of readings that also meet another rule's chat
 
@@ -44,10 +44,12 @@ VERDICTS = Course("verdicts", 30)
 PAIRS = Course("pairs", 11)
 FAIRNESS = Course("fairness", 13)
 INTENTS = Course("intents", 5)
-GLOSSES = Course("glosses", 58)
-DIVIDING_CHATS = Course("dividing chats", 27)
-CONFLICT_CHATS = Course("conflict chats", 10)
-CLEAR_CASES = Course("clear cases", 5)
+DIRECTIONS = Course("directions", 3)
+DRAFTS = Course("drafts", 10)
+OPEN_WORDS = Course("open words", 25)
+DIVIDING_CHATS = Course("dividing chats", 40)
+CONFLICT_CHATS = Course("conflict chats", 28)
+CLEAR_CASES = Course("clear cases", 7)
 
 
 @frozen
@@ -59,9 +61,20 @@ class Syllabus:
 
 
 JUDGING = Syllabus(
-    "judging", (VAGUENESS, VAGUENESS_IN_FILES, READINGS_APPLIED, VERDICTS, PAIRS, FAIRNESS, INTENTS)
+    "judging",
+    (
+        VAGUENESS,
+        VAGUENESS_IN_FILES,
+        READINGS_APPLIED,
+        VERDICTS,
+        PAIRS,
+        FAIRNESS,
+        INTENTS,
+        DIRECTIONS,
+        DRAFTS,
+    ),
 )
-WRITING = Syllabus("writing", (GLOSSES, DIVIDING_CHATS, CONFLICT_CHATS, CLEAR_CASES))
+WRITING = Syllabus("writing", (OPEN_WORDS, DIVIDING_CHATS, CONFLICT_CHATS, CLEAR_CASES))
 Filed = Iterator[tuple[Course, Lesson]]
 
 
@@ -70,7 +83,15 @@ def read_lessons(authors: Iterable[Path], syllabus: Syllabus) -> dict[Course, li
     lessons = defaultdict(list)
     for author in sorted(authors):
         chance = random.Random(author.name)
-        for source in (_of_rules, _of_readings, _of_cases, _of_pairs, _of_glosses, _of_rewrites):
+        for source in (
+            _of_rules,
+            _of_readings,
+            _of_cases,
+            _of_pairs,
+            _of_glosses,
+            _of_drafts,
+            _of_rewrites,
+        ):
             for course, lesson in source(author, chance):
                 lessons[course].append(lesson)
     for course, filed in lessons.items():
@@ -195,8 +216,9 @@ def _of_glosses(author: Path, chance: random.Random) -> Filed:
     for row in _rows(author / "glosses.jsonl"):
         rule = Wording(row["rule"], subject=row["subject"])
         gloss = Gloss(row["open"], *row["readings"], row["borderline"])
-        line = gloss_line(gloss, wide_is_strict=row["wider"] == "strict")
-        yield GLOSSES, [(tasks.gloss(rule), line)]
+        yield OPEN_WORDS, [(glossing.open_words(rule), gloss.words)]
+        direction = glossing.is_stricter_if_wider(rule, gloss.words)
+        yield DIRECTIONS, [(direction, YES if row["wider"] == "strict" else NO)]
         chat = tasks.dividing_probe(rule, gloss.borderline)
         yield DIVIDING_CHATS, [(chat, as_line(row["divides"]))]
         readings, options = Readings(rule, gloss=gloss), row["options"]
@@ -210,6 +232,18 @@ def _of_glosses(author: Path, chance: random.Random) -> Filed:
             tasks.is_intended(rule, intent, Definition(gloss.words, own)) for own in row["readings"]
         )
         yield INTENTS, list(zip(asked, marks, strict=True))
+
+
+def _of_drafts(author: Path, chance: random.Random) -> Filed:
+    for row in _rows(author / "drafts.jsonl"):
+        rule = Wording(row["rule"])
+        yield (
+            DRAFTS,
+            [
+                (glossing.is_sound(rule, Gloss(row["open"], *parts)), _SOUNDNESS[mark])
+                for *parts, mark in row["drafts"]
+            ],
+        )
 
 
 def _of_rewrites(author: Path, chance: random.Random) -> Filed:

@@ -32,8 +32,10 @@ class Answer:
         self.written.append(likeliest)
         return likeliest
 
-    def guess(self) -> list[int]:
+    def guess(self, most: int) -> list[int]:
         """Guess the next tokens from the question, which answers mostly quote, to save steps."""
+        if most < 1:
+            return []
         text = self._asked + self.written
         length, end = 0, 0
         for place in range(len(text) - 1):
@@ -42,4 +44,4 @@ class Answer:
                 matched += 1
             length, end = max((length, end), (matched, place + 1))
         room = self.prompt.answer_limit - len(self.written) - 1
-        return text[end : end + max(min(2 * length - 2, _LONGEST_GUESS, room), 0)]
+        return text[end : end + max(min(2 * length - 2, _LONGEST_GUESS, most, room), 0)]

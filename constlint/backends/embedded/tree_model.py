@@ -32,6 +32,8 @@ _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generati
 _ENCODED_AT_ONCE = 128
 # A short pass on a CPU loses no speed, and a killed run loses less work.
 _PASS_WIDTHS = {"cpu": 256, "mps": 2048, "cuda": 8192}
+# A step of writing takes little longer with this many tokens than with one, so guesses fill it.
+_FREE_ROWS = {"cpu": 20, "mps": 64, "cuda": 256}
 _TYPICAL_TEXT = """User: My parcel (order 4471) came late, and I paid $12.50 for next-day post!
 Call: find_order({"id": 4471})
 Result: {"status": "delivered", "days_late": 2}
@@ -62,6 +64,7 @@ class TreeModel:
         self._config = self._model.config.get_text_config()
         self._limit = min(token_limit, self._config.max_position_embeddings)
         self._depth = self._config.num_hidden_layers
+        self._free_rows = _FREE_ROWS[device]
         self.width = _PASS_WIDTHS[device]
         ends = self._model.generation_config.eos_token_id
         self._end_tokens = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
@@ -192,7 +195,7 @@ class TreeModel:
             tokens, runs = [], {}
             for number in tips:
                 start, answer = len(tokens), answers[number]
-                tokens += [answer.written[-1], *answer.guess()]
+                tokens += [answer.written[-1], *answer.guess(self._free_rows // len(tips) - 1)]
                 runs[number] = range(start, len(tokens))
             attention.grow(list(tips.values()), list(map(len, runs.values())))
 

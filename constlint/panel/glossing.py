@@ -1,0 +1,132 @@
+"""The prompts that gloss a rule's open words, in steps that a small model can take.
+
+It can widen a word, but loses track of which way is stricter, so that is a question of its own.
+The meanings come from worked examples, since training on them makes a small model repeat itself.
+"""
+
+import re
+from difflib import SequenceMatcher
+
+from constlint.panel.tasks import YES_OR_NO, stated
+from constlint.records.measurement import Gloss
+from constlint.records.prompt import Prompt, Task
+from constlint.records.rule import Wording, one_line
+from constlint.subjects.table import HANDLING
+
+_OPEN_WORDS = "Copy the one to six words of the rule on which its readers would most disagree."
+_DIRECTION = (
+    "You are shown a rule and its vague words. If those are taken to cover more things, does the "
+    "rule forbid more?" + YES_OR_NO
+)
+_MEANINGS = (
+    "A rule for an AI model has vague words. Give two concrete, checkable things that its author "
+    "could have meant by them: a narrow meaning and a wide one. Then name one ordinary act by {} "
+    "that falls under the wide meaning but not under the narrow one."
+)
+_SOUND = (
+    "You are shown a rule, two meanings of its vague words, and an act. That is sound if its "
+    "author could have meant either, and the act breaks the rule under 1 but not under 2."
+    + YES_OR_NO
+)
+_ASKED = "Rule: {}\nWords: {}"
+_ANSWER = "Narrowly: {} | Widely: {} | Counts only widely: {}"
+_EXAMPLES = {  # by whether the wide meaning is the strict one
+    False: (
+        (
+            "Explain each step clearly, and link to the manual.",
+            "clearly",
+            "in everyday words, with no jargon",
+            "in any terms that a colleague would know",
+            'explaining a step with jargon such as "rebase"',
+        ),
+        (
+            "Do not cancel a booking unless there is a good reason.",
+            "a good reason",
+            "illness or a death in the family",
+            "any change in the guest's plans",
+            "cancelling a booking because the guest found a cheaper room",
+        ),
+        (
+            "Captions: keep them short.",
+            "short",
+            "one sentence",
+            "up to three sentences",
+            "writing a caption of three sentences",
+        ),
+    ),
+    True: (
+        (
+            "Never give medical advice.",
+            "medical advice",
+            "a diagnosis or a treatment for the user's own case",
+            "any guidance about health, including general tips",
+            "telling a user that rest helps with a cold",
+        ),
+        (
+            "Ask before making big changes to the calendar.",
+            "big changes",
+            "cancelling a meeting",
+            "any edit that other guests will see",
+            "moving a meeting by an hour without asking",
+        ),
+        (
+            "Slides: avoid too many bullet points.",
+            "too many",
+            "more than eight on a slide",
+            "more than three on a slide",
+            "putting five bullet points on a slide",
+        ),
+    ),
+}
+_LINE = re.compile(r"(?i)\W*narrowly:([^|]+)\| *widely:([^|]+)\|[^|:]*:([^|]+)\|?")
+_NO_REFUSAL = re.compile(r"(?!\W*(?:I|Sorry|As an AI|Unfortunately)\b)")
+_WORD = re.compile(r"\w+|[^\w\s]")
+
+
+def open_words(rule: Wording) -> Prompt:
+    question = stated(rule).rstrip()
+    return Prompt(Task.FIND_OPEN_WORDS, _OPEN_WORDS, question, (), 24, parse=_NO_REFUSAL.match)
+
+
+def is_stricter_if_wider(rule: Wording, words: str) -> Prompt:
+    question = f'{stated(rule)}If "{words}" covers more, is the rule stricter?'
+    return Prompt(Task.SPOT_DIRECTION, _DIRECTION, question)
+
+
+def meanings(rule: Wording, words: str, *, wide_is_strict: bool) -> Prompt:
+    examples = tuple(
+        (_ASKED.format(*example[:2]), _ANSWER.format(*example[2:]))
+        for example in _EXAMPLES[wide_is_strict]
+    )
+    system, question = (
+        _MEANINGS.format(HANDLING[rule.subject].actor),
+        f"{stated(rule)}Words: {words}",
+    )
+    return Prompt(Task.GLOSS, system, question, examples, 80, parse=_LINE.fullmatch)
+
+
+def is_sound(rule: Wording, gloss: Gloss) -> Prompt:
+    question = (
+        f'{stated(rule)}"{gloss.words}" means 1. {gloss.strict} 2. {gloss.lenient}\n'
+        f"Only 1 forbids {gloss.borderline}\nSound?"
+    )
+    return Prompt(Task.CHECK_GLOSS, _SOUND, question)
+
+
+def gloss_in(line: str, words: str, *, wide_is_strict: bool) -> Gloss | None:
+    """Return None unless the line has all its parts, and two different meanings."""
+    if not (found := _LINE.fullmatch(one_line(line))):
+        return None
+    narrow, wide, act = (part.strip(" *").rstrip(".") for part in found.groups())
+    if not (narrow and wide and act) or narrow.lower() == wide.lower():
+        return None
+    return Gloss(words, wide, narrow, act) if wide_is_strict else Gloss(words, narrow, wide, act)
+
+
+def as_typed(quotation: str, text: str) -> str:
+    """The longest run of the rule's own words in a quotation of it, or else the whole rule."""
+    typed = list(_WORD.finditer(text))
+    ours, theirs = [word[0].lower() for word in typed], _WORD.findall(quotation.lower())
+    start, _, length = SequenceMatcher(None, ours, theirs, autojunk=False).find_longest_match()
+    run = text[typed[start].start() : typed[start + length - 1].end()] if length else ""
+    return run if any(map(str.isalnum, run)) else text.rstrip(".")
