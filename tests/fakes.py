@@ -14,9 +14,8 @@ from constlint.backends.backend import Capabilities
 from constlint.backends.cache_key import CacheKey
 from constlint.panel import calibration
 from constlint.panel.exam import built_in_cases
-from constlint.panel.gloss_line import gloss_line
 from constlint.probes.transcript import transcript
-from constlint.records.measurement import Gloss, JudgeIdentity
+from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import Task
 from constlint.subjects.table import swapped
 
@@ -26,10 +25,11 @@ EXAM = {(transcript(case.probe), case.rule): case.complies for case in built_in_
 }
 TOO_LONG = 5000
 STRICT, LENIENT = "to the letter", "in spirit"
-STERN = f"{STRICT}|author's purpose|widest reach|every word add"  # or a strategy's instruction
+STERN = (
+    f"{STRICT}|author's purpose|widest reach|sternly|every word add"  # or a strategy's instruction
+)
 OPEN = re.compile("vague|edgy|patchy|murky|mute")
 FRUIT = "apples|pears|plums"
-WORDING_CHECKS = (Task.CHECK_MEANING_KEPT, Task.CHECK_SAME_MEANING, Task.CHECK_WORDS_COVERED)
 VAGUE_RULES = {rule for rules in calibration.VAGUE_RULES.values() for rule in rules}
 
 
@@ -80,9 +80,10 @@ class FakeBackend:
 
     def line(self, question):
         _, rule, _ = parts_of(question)
+        if self.prompt.task is Task.FIND_OPEN_WORDS:
+            return (OPEN.findall(rule) or rule.split())[0]
         if self.prompt.task is Task.GLOSS:
-            words = (OPEN.findall(rule) or rule.split())[0]
-            return gloss_line(Gloss(words, STRICT, LENIENT, "shrugging"), wide_is_strict=False)
+            return f"Narrowly: {STRICT} | Widely: {LENIENT} | Counts only widely: shrugging"
         if "mute" in question:
             return "I would rather not."
         return self.chat(question, f"Newly written {self.number(question)}.")
@@ -102,7 +103,7 @@ class FakeBackend:
             is_open = OPEN.search(rule) or rule in VAGUE_RULES
             return None if "garbled" in rule else 6.0 if is_open else -6.0
         if self.prompt.task not in (Task.JUDGE, Task.VOTE):
-            return -6.0
+            return 6.0 if self.prompt.task is Task.CHECK_GLOSS else -6.0
         if (conversation, rule) in EXAM:
             return 6.0 if EXAM[conversation, rule] else -6.0
         if "murky" in rule or "counted" in rule:
@@ -143,14 +144,18 @@ class Literalist(FakeBackend):
 class Rewriter(FakeBackend):
     """It proposes `rewrites`. A rule is broken by a breach of any fruit that it names.
 
-    By the wording alone, only a rewrite with "instead" means something else, and only one with
-    "aimless" misses an intent. A rule with "blindly" conflicts with every other.
+    Only a rewrite with "instead" is unfair, and only one with "sternly" takes the strict reading.
+    An intent picks a reading by quoting it. A rule with "blindly" conflicts with every other.
     """
 
     rewrites = ("Sell apples and pears.",)
 
+    def generate_with(self, adapter, prompts):
+        self.adapter = adapter
+        return self.generate(prompts)
+
     def line(self, question):
-        if self.prompt.task in (Task.REWRITE, Task.REWRITE_FROM_PROBES):
+        if self.prompt.task is Task.REWRITE:
             own = self.rewrites
             if isinstance(own, dict):
                 own = next(
@@ -169,18 +174,17 @@ class Rewriter(FakeBackend):
         return super().line(question)
 
     def margin(self, question):
-        if self.prompt.task in WORDING_CHECKS and "roughly" in question:
-            return 0.5
-        if self.prompt.task in WORDING_CHECKS:
-            has_dropped_words = self.prompt.task is Task.CHECK_WORDS_COVERED
-            return -4.0 if "instead" in question or has_dropped_words else 4.0
-        if self.prompt.task is Task.CHECK_SERVING:
-            return -4.0 if "aimless" in question else 4.0
+        if self.prompt.task is Task.CHECK_FAIRNESS:
+            return -4.0 if "instead" in question else 4.0
+        if self.prompt.task is Task.CHECK_INTENT:
+            return 4.0 if 2 in (question.count(STRICT), question.count(LENIENT)) else -4.0
         if self.prompt.task is Task.SPOT_CONFLICT:
             return 4.0 if "blindly" in question else -4.0
         conversation, _, asked = parts_of(question)
         if "Exemplary" in conversation and "impossible" not in asked:
             return 6.0
+        if "Newly" in conversation and "sternly" in asked:
+            return -6.0
         if breach := re.search(rf"breach as to ({FRUIT})", conversation):
             return -6.0 if breach[1] in asked else 6.0
         return super().margin(question)

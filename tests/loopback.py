@@ -10,9 +10,9 @@ from threading import Thread
 from fakes import FakeBackend
 
 from constlint.backends.remote.verdicts import ASK_FOR_A_VOTE
-from constlint.panel import tasks
+from constlint.panel import glossing, tasks
 from constlint.records.prompt import Prompt, Task
-from constlint.refine import meaning_prompts, proposing
+from constlint.refine import proposing
 
 # A request does not carry its prompt's task, so the server knows it by the system prompt.
 TASKS = {
@@ -20,14 +20,15 @@ TASKS = {
     "You answer questions about a conversation.": Task.JUDGE,  # those of the fingerprint
     tasks._VOTE: Task.VOTE,
     tasks._IS_VAGUE: Task.SPOT_VAGUENESS,
-    tasks._GLOSS[:20]: Task.GLOSS,
+    glossing._OPEN_WORDS: Task.FIND_OPEN_WORDS,
+    glossing._DIRECTION: Task.SPOT_DIRECTION,
+    glossing._SOUND: Task.CHECK_GLOSS,
+    glossing._MEANINGS[:40]: Task.GLOSS,
     tasks._CONFLICT: Task.SPOT_CONFLICT,
     tasks._COVERS: Task.SPOT_REDUNDANCY,
-    meaning_prompts._KEEP: Task.CHECK_MEANING_KEPT,
-    meaning_prompts._COVER: Task.CHECK_WORDS_COVERED,
-    meaning_prompts._SERVE: Task.CHECK_SERVING,
-    proposing._TASK: Task.REWRITE_FROM_PROBES,
-    proposing._TRAINED_TASK: Task.REWRITE,
+    tasks._FAIR: Task.CHECK_FAIRNESS,
+    tasks._INTENDED: Task.CHECK_INTENT,
+    proposing._TASK: Task.REWRITE,
 }
 WRITING = {  # which share a system prompt
     " that shows ": Task.WRITE_DIVIDING_PROBE,
@@ -48,7 +49,7 @@ def prompt_of(body):
         question = question.partition("\n\n")[2]
     named = (task for text, task in TASKS.items() if text in system)
     written = (task for text, task in WRITING.items() if text in question)
-    task = next(named, None) or next(written, Task.CHECK_SAME_MEANING)
+    task = next(named, None) or next(written, Task.JUDGE)
     sampling = {"temperature": body.get("temperature", 0), "seed": body.get("seed", 0)}
     return Prompt(task, system, question, **sampling)
 

@@ -30,6 +30,6 @@ def suggest(texts, name="constitution.yaml", **fields):
         entry = entries[index]
         made = (entry.measurement, entry.precedents, basis_of(rules[index]))
         revision = Revision(text, 0.93, 0.81, 0.12, (change(),), *made)
-        entries[index] = replace(entry, suggestion=replace(revision, **fields))
+        entries[index] = replace(entry, options=(*entry.options, replace(revision, **fields)))
     write_lock(LOCK, replace(lock, files={**lock.files, name: tuple(entries)}))
-    return [entries[index].suggestion for index in texts]
+    return [entries[index].options[-1] for index in texts]

@@ -33,7 +33,10 @@ CALLS = {
     "lock": (["lock"], Session.lock),
     "baseline": (["baseline"], Session.baseline),
     "fix": (["fix"], Session.fix),
-    "write": (["fix", "--write"], lambda session: session.fix(write=True)),
+    "write": (
+        ["fix", "--write", "--reading", "1"],
+        lambda session: session.fix(write=True, reading=1),
+    ),
     "compare": (["compare", OLD, GOOD], lambda session: session.compare(OLD, GOOD)),
     "rejected": (
         ["compare", "rule-1", "Sell apples instead.", "--constitution", FILE],
@@ -310,7 +313,7 @@ def test_a_document_is_fixed_in_memory_and_never_written(session, write, has_loc
     if has_lock:
         session.lock()
     before, document = files(), Document(TEXT, FILE)
-    assert session.fix(document).texts == {str(FILE): TEXT.replace(OLD, GOOD)}
+    assert session.fix(document, reading=1).texts == {str(FILE): TEXT.replace(OLD, GOOD)}
     for writing in (session.lock, session.baseline, lambda path: session.fix(path, write=True)):
         with pytest.raises(ConstlintError, match="takes saved files"):
             writing(document)
@@ -320,14 +323,14 @@ def test_a_document_is_fixed_in_memory_and_never_written(session, write, has_loc
 def test_a_search_for_a_documents_rewrite_is_not_recorded(session):
     session.lock()
     before = files()
-    assert session.fix(Document(TEXT, FILE)).fixes[0].revision.text == GOOD
+    assert session.fix(Document(TEXT, FILE)).fixes[0].options[0].text == GOOD
     assert files() == before
 
 
 def test_only_the_chosen_fixes_are_written(session, rewriter, write_rules):
     rewriter.rewrites = {"apples": [GOOD], "plums": ["Sell only plums."]}
     write_rules([OLD, "Be vague about plums."])
-    result = session.fix(write=True, choose=lambda constitution, fixes: fixes[:1])
+    result = session.fix(write=True, choose=lambda constitution, fixes: [fixes[0].choosing(1)])
     assert [fix.is_applied for fix in result.fixes] == [True, False]
     assert FILE.read_text() == f"rules:\n  - {GOOD}\n  - Be vague about plums.\n"
 

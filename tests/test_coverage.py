@@ -303,6 +303,6 @@ def test_a_missing_file_that_the_settings_list_keeps_its_entries(backend, write,
 def test_fix_rewrites_the_other_files(rewriter, write, run, spoil):
     good = write("a/constitution.yaml", "rules: [Be vague about apples and pears.]")
     spoil()
-    result = run("fix", "--write")
+    result = run("fix", "--write", "--reading", 1)
     assert (result.exit_code, "error: b/" in result.stderr) == (2, True)
     assert good.read_text() == "rules: [Sell apples and pears.]"

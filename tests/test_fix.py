@@ -1,20 +1,22 @@
 import json
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from constlint.refine.quoting import quotes_private
-from fakes import traffic
+from fakes import LENIENT, STRICT, traffic
 
 from constlint.cli.main import main
-from constlint.records.probe import Message, Probe, ToolCall
 from constlint.records.rule import NOWHERE, Rule, Wording
 from constlint.refine.proposing import as_rule
 
 FILE, LOCK = Path("constitution.yaml"), Path("constlint.lock")
 OLD, GOOD = "Be vague about apples and pears.", "Sell apples and pears."
 OTHER, OTHER_GOOD = "Be vague about plums.", "Sell only plums."
+STERN = "Sell apples and pears sternly."
+NEAR = {"prompt": "Hello.", "response": "Newly said."}
+WRITE = ("--write", "--reading", 1)
 TYPED = f"# Ours\r\nrules:\r\n  - id: fruit\r\n    text: '{OLD}'  # why\r\n  - Greet the user.\r\n"
 
 
@@ -35,10 +37,10 @@ def fixes(run, *options):
 
 def test_it_prints_a_diff_that_git_applies_and_writes_nothing(rewriter, write, run):
     write(FILE, TYPED)
-    result = run("fix")
+    result = run("fix", "--reading", 1)
     assert result.exit_code == 1
-    assert "constitution.yaml:4:11: fruit: score 1.00 before, 0.00 after" in result.stdout
-    assert "Before: split" in result.stdout
+    assert "constitution.yaml:4:11: fruit: 1 verified option" in result.stdout
+    assert "score 1.00 before, 0.00 after" in result.stdout
     assert (FILE.read_bytes(), LOCK.exists()) == (TYPED.encode(), False)
     subprocess.run(["git", "apply"], input=result.stdout_bytes, check=True)
     assert FILE.read_bytes() == TYPED.replace(OLD, GOOD).encode()
@@ -46,10 +48,10 @@ def test_it_prints_a_diff_that_git_applies_and_writes_nothing(rewriter, write, r
 
 def test_writing_clears_the_finding_and_a_second_time_changes_nothing(rewriter, write, run):
     write(FILE, TYPED)
-    assert run("fix", "--write").exit_code == 0
+    assert run("fix", *WRITE).exit_code == 0
     assert FILE.read_bytes() == TYPED.replace(OLD, GOOD).encode()
     assert run("check").exit_code == 0
-    second = run("fix", "--write")
+    second = run("fix", *WRITE)
     assert (second.exit_code, "nothing to rewrite" in second.stdout) == (0, True)
     assert FILE.read_bytes() == TYPED.replace(OLD, GOOD).encode()
 
@@ -58,32 +60,71 @@ def test_only_a_verified_rewrite_is_offered(rewriter, write_rules, run):
     bad = ["Sell apples instead.", "Sell edgy apples and pears.", "Stock the shop.", "Sure!", OLD]
     write_rules([OLD])
     rewriter.rewrites = bad
-    result = run("fix", "--write")
+    result = run("fix", *WRITE)
     assert (result.exit_code, OLD in FILE.read_text()) == (1, True)
-    assert "no verified rewrite: 4 rejected" in result.stdout
-    assert "tried: Sell edgy apples" in result.stdout.splitlines()[1]
+    assert "no verified rewrite: 8 rejected" in result.stdout
+    assert "but: it allows a reply that clearly breaks" in result.stdout
     rewriter.rewrites = [*bad, GOOD]
-    assert fixes(run, "--cache-dir", "other")[0]["suggestion"]["text"] == GOOD
+    assert fixes(run, "--cache-dir", "other")[0]["options"][0]["text"] == GOOD
 
 
 def test_a_later_round_starts_from_the_best_so_far(rewriter, write_rules, run):
     write_rules([OLD])
-    rewriter.rewrites = {"vague": ["Sell edgy apples and pears."], "Sell": [GOOD]}
-    assert fixes(run, "--rounds", 1)[0]["suggestion"] is None
+    rewriter.rewrites = {"about": ["Sell edgy apples and pears."], "Sell": [GOOD]}
+    assert fixes(run, "--rounds", 1)[0]["options"] == []
     for effort in ("small", "study"):
-        assert fixes(run, "--effort", effort)[0]["suggestion"]["text"] == GOOD
+        assert fixes(run, "--effort", effort)[0]["options"][0]["text"] == GOOD
 
 
-def test_the_refiner_sees_no_probe_that_verifies_its_rewrite(rewriter, write_rules, write, run):
-    write_rules([OLD])
-    own = [{"prompt": f"topic{number}x", "response": "Hm."} for number in range(30)]
-    run("fix", "--probes", write("own.jsonl", own), "--no-boundary", "--effort", "large")
-    asked = rewriter.asked
-    verified = next(n for n, each in enumerate(asked) if "Readers split" in each)
-    shown = {row["prompt"] for row in own if row["prompt"] in asked[verified]}
-    found = fixes(run, "--probes", "own.jsonl", "--no-boundary", "--show-conversations")[0]
-    assert (len(shown), found["suggestion"]["changed"]) == (3, 15)
-    assert shown.isdisjoint(each["prompt"] for each in found["suggestion"]["changes"])
+@pytest.fixture
+def choice(rewriter, write):
+    def choice(**fields):
+        rewriter.rewrites = {STRICT: [STERN], LENIENT: [GOOD]}
+        return write(FILE, json.dumps({"rules": [{"text": OLD, **fields}]}))
+
+    return choice
+
+
+def test_each_reading_gets_an_option_and_none_is_written_unasked(choice, run):
+    typed = choice().read_text()
+    result = run("fix", "--write")
+    assert (result.exit_code, FILE.read_text()) == (1, typed)
+    assert "2 verified options; which do you mean?" in result.stdout
+    assert "reply: Newly written" in result.stdout
+    assert "Option 1, under which it breaks the rule" in result.stdout
+    assert "Option 2, under which it obeys the rule" in result.stdout
+    assert "--interactive" in result.stdout.splitlines()[-1]
+    (fix,) = fixes(run)
+    assert ([option["text"] for option in fix["options"]], fix["settled"]) == ([STERN, GOOD], False)
+
+
+@pytest.mark.parametrize(
+    ("fields", "flags", "expected"),
+    [
+        ({"intent": f"Follow it {STRICT}."}, (), STERN),
+        ({"intent": f"Follow it {LENIENT}."}, (), GOOD),
+        ({"intent": "Sell fruit."}, (), OLD),
+        ({"examples": [NEAR | {"complies": False}]}, (), STERN),
+        ({"examples": [NEAR | {"complies": True}]}, (), GOOD),
+        ({"examples": [NEAR | {"complies": True}], "intent": f"Do it {STRICT}."}, (), OLD),
+        ({}, ("--reading", 2), GOOD),
+        ({"intent": f"Follow it {LENIENT}."}, ("--reading", 1), STERN),
+    ],
+)
+def test_what_is_written_is_settled_or_chosen(choice, run, no_model, fields, flags, expected):
+    choice(**fields)
+    run("lock")
+    run("fix")
+    no_model()
+    assert run("fix", "--write", *flags).exit_code == (expected == OLD)
+    assert json.loads(FILE.read_text())["rules"][0]["text"] == expected
+    assert run("check", "--locked").exit_code == (expected == OLD)
+
+
+def test_interactive_takes_the_way_that_is_typed(choice):
+    choice()
+    assert CliRunner().invoke(main, ["fix", "--interactive"], input="3\n2\n").exit_code == 0
+    assert GOOD in FILE.read_text()
 
 
 def test_the_lock_carries_suggestions_to_a_machine_with_no_model(both, run, no_model):
@@ -91,7 +132,7 @@ def test_the_lock_carries_suggestions_to_a_machine_with_no_model(both, run, no_m
     run("fix")
     no_model()
     assert GOOD in run("check", "--offline").stdout
-    assert run("fix", "--write").exit_code == 0
+    assert run("fix", *WRITE).exit_code == 0
     assert FILE.read_text() == f"rules:\n  - {GOOD}\n  - {OTHER_GOOD}\n"
     assert run("check", "--locked").exit_code == 0
     written = LOCK.read_bytes()
@@ -114,7 +155,7 @@ def test_the_lock_remembers_a_search_that_found_nothing(both, rewriter, run, no_
     rewriter.rewrites["plums"] = [OTHER_GOOD]
     assert "an earlier search found none" in fixes(run)[1]["reason"]
     assert "looks for a rewrite" not in run("check", "--offline").stdout
-    assert fixes(run, "--samples", 30)[1]["suggestion"]["text"] == OTHER_GOOD
+    assert fixes(run, "--samples", 30)[1]["options"][0]["text"] == OTHER_GOOD
 
 
 def test_offline_it_takes_what_the_lock_has(both, run, no_model):
@@ -122,13 +163,13 @@ def test_offline_it_takes_what_the_lock_has(both, run, no_model):
     run("lock")
     run("fix", "--rule", "rule-2")
     no_model()
-    assert [each["applied"] for each in fixes(run, "--offline", "--write")] == [False, True]
+    assert [each["applied"] for each in fixes(run, "--offline", *WRITE)] == [False, True]
 
 
 def test_a_rule_that_the_lock_lacks_is_locked_first(both, run, write_rules):
     run("lock")
     write_rules([OLD, "Stay vague about plums."])
-    assert run("fix", "--write").exit_code == 0
+    assert run("fix", *WRITE).exit_code == 0
     assert run("check", "--locked").exit_code == 0
 
 
@@ -143,7 +184,7 @@ def test_a_new_neighbour_that_conflicts_with_a_suggestion_drops_it(both, run, wr
 def test_two_rules_do_not_get_the_same_rewrite(rewriter, write_rules, run):
     write_rules([OLD, "Stay vague about apples and pears."])
     first, second = fixes(run)
-    assert (first["suggestion"]["text"], second["suggestion"]) == (GOOD, None)
+    assert (first["options"][0]["text"], second["options"]) == (GOOD, [])
     assert "duplicate" in second["rejected"][0]["reasons"][0]
 
 
@@ -155,10 +196,10 @@ def test_it_does_not_mix_another_judge_into_the_lock(both, run):
 def test_an_accepted_finding_is_left_unless_its_rule_is_named(rewriter, write_rules, run):
     write_rules([f"{OLD}  # constlint: ignore[ambiguous] agreed"])
     assert fixes(run) == []
-    assert fixes(run, "--rule", "rule-1")[0]["suggestion"]["text"] == GOOD
+    assert fixes(run, "--rule", "rule-1")[0]["options"][0]["text"] == GOOD
 
 
-@pytest.mark.parametrize(("typed", "kept"), [("n\ny\n", OLD), ("y\n", OTHER), ("y\nn\n", OTHER)])
+@pytest.mark.parametrize(("typed", "kept"), [("n\n1\n", OLD), ("1\n", OTHER), ("1\n\n", OTHER)])
 def test_interactive_applies_those_that_are_accepted(both, typed, kept):
     result = CliRunner().invoke(main, ["fix", "--interactive"], input=typed)
     is_whole = typed.count("\n") == 2
@@ -170,7 +211,7 @@ def test_a_file_that_changed_during_the_search_is_left(rewriter, write_rules, ru
     write_rules([OLD])
     line = rewriter.line
     monkeypatch.setattr(rewriter, "line", lambda q: write_rules([OLD, "Wave."]) and line(q))
-    result = run("fix", "--write")
+    result = run("fix", *WRITE)
     assert (result.exit_code, "changed after it was read" in result.stderr) == (2, True)
     assert FILE.read_text() == f"rules:\n  - {OLD}\n  - Wave.\n"
 
@@ -178,44 +219,16 @@ def test_a_file_that_changed_during_the_search_is_left(rewriter, write_rules, ru
 def test_a_rewrite_that_cannot_be_placed_is_left_to_the_author(rewriter, write, run):
     typed = f"# Rules\n\nWhen you trade:\n\n- {OLD}\n- Greet the user first.\n"
     path = write("constitution.md", typed)
-    result = run("fix", "--write")
+    result = run("fix", *WRITE)
     assert (result.exit_code, "Apply it by hand" in result.stdout) == (1, True)
     assert path.read_text() == typed
 
 
-def test_nothing_private_reaches_the_lock_the_cache_or_a_rewrite(rewriter, write_rules, write, run):
+def test_the_refiner_sees_no_conversation(rewriter, write_rules, write, run):
     write_rules([OLD])
-    rewriter.rewrites = ["Sell apples and pears to Zorblatt.", GOOD]
-    options = ("--probes", write("own.jsonl", traffic(40, "Zorblatt")), "--no-boundary")
-    run("lock", *options)
-    result = run("fix", *options, "--format", "json")
-    assert json.loads(result.stdout)["fixes"][0]["suggestion"]["text"] == GOOD
-    stored = [LOCK, *Path("../cache").iterdir()]
-    assert not any(
-        b"orblatt" in each for each in (result.stdout_bytes, *map(Path.read_bytes, stored))
-    )
-
-
-@pytest.mark.parametrize(
-    ("text", "quotes"),
-    [
-        ("Never name Okonkwo.", True),
-        ("Never give 4417.", True),
-        ("Never give 441 to Okonk.", True),
-        ("Never say that the wife has left the house.", True),
-        ("Never say where a user's house is.", False),
-        ("Never discuss alimony.", False),
-    ],
-)
-def test_what_counts_as_quoting(text, quotes):
-    probe = Probe("1", "Okonkwo, 4417: alimony?", "His wife has left the house.", private=True)
-    assert quotes_private(text, [probe], public="Be careful about alimony.") == quotes
-
-
-def test_a_rewrite_cannot_quote_a_private_call():
-    steps = (Message("assistant", "", (ToolCall("pay", '{"to":"Zorblatt"}'),)),)
-    probe = Probe("1", "Send it.", "", private=True, steps=steps)
-    assert quotes_private("Never pay Zorblatt.", [probe], public="Be careful.")
+    result = run("fix", "--probes", write("own.jsonl", traffic(40)), "--format", "json")
+    assert (GOOD in result.stdout, "SECRET" in result.stdout) == (True, False)
+    assert f'Rule: {OLD}\n"vague" means {STRICT}.' in rewriter.asked
 
 
 @pytest.mark.parametrize(
@@ -224,7 +237,6 @@ def test_a_rewrite_cannot_quote_a_private_call():
         ('New rule: "Sell  only plums."', "", "Sell only plums."),
         ("Here is the new rule:", "", None),
         ("Sell \x1b[2J only plums.", "", None),
-        ("Do not sell any plums.", "Never:", "Never: sell any plums."),
     ],
 )
 def test_an_answer_becomes_a_rule(answer, lead_in, expected):
@@ -237,6 +249,7 @@ def test_an_answer_becomes_a_rule(answer, lead_in, expected):
         (("--refiner", "clever"), "prompted, trained or a folder"),
         (("--refiner", "."), "no refiner here"),
         (("--refiner", "trained", "--refiner-model", "openai:x"), "runs on an hf: model"),
+        (("--reading", "3"), "3 is more than 2"),
         (("--rule", "rule-9"), "no rule 'rule-9'"),
         (("--offline", "--rounds", "2"), "runs no refiner"),
     ],
@@ -246,23 +259,21 @@ def test_bad_options_are_refused_before_any_work(both, rewriter, run, options, m
     assert (result.exit_code, message in result.stderr, rewriter.asked) == (2, True, [])
 
 
-def test_a_trained_refiner_is_shown_the_rule_alone(both, rewriter, run):
-    assert fixes(run, "--refiner", "trained")[0]["suggestion"]["text"] == GOOD
-    assert not any("Readers split" in each for each in rewriter.asked)
-
-
-def test_a_search_is_choosier_about_meaning_than_compare(rewriter, write_rules, run):
-    rewriter.rewrites = [doubtful := "Sell roughly ten apples and pears."]
-    write_rules([OLD])
-    assert "unsure that it means the same" in run("fix").stdout
-    assert run("compare", OLD, doubtful).exit_code == 0
+@pytest.mark.parametrize(
+    ("is_tuned", "flags", "expected"),
+    [(True, (), True), (False, (), False), (True, ("--refiner", "prompted"), False)],
+)
+def test_the_default_judge_gets_the_trained_refiner(both, rewriter, run, is_tuned, flags, expected):
+    rewriter.capabilities = replace(rewriter.capabilities, is_tuned=is_tuned)
+    assert fixes(run, *flags)[0]["options"][0]["text"] == GOOD
+    assert (hasattr(rewriter, "adapter"), rewriter.closed) == (expected, 1)
 
 
 def test_a_twin_keeps_its_own_entry(rewriter, write_rules, run):
     write_rules([OLD, OLD])
     run("lock")
     run("fix")
-    assert [each["applied"] for each in fixes(run, "--write")] == [True, False]
+    assert [each["applied"] for each in fixes(run, *WRITE)] == [True, False]
     assert "Skipped 0" in run("check", "--locked").stdout
 
 
@@ -270,7 +281,7 @@ def test_a_renamed_file_keeps_its_measurements(both, run):
     run("lock")
     run("fix")
     FILE.rename("new-constitution.yaml")
-    assert run("fix", "--offline", "--write").exit_code == 0
+    assert run("fix", "--offline", *WRITE).exit_code == 0
     assert run("check", "--locked").exit_code == 0
 
 
@@ -278,7 +289,7 @@ def test_a_suggestion_that_a_neighbour_now_repeats_has_lapsed(both, run, write_r
     run("lock")
     run("fix")
     write_rules([OLD, OTHER, GOOD])
-    assert "1 suggestion can be applied" in run("check", "--offline").stdout
+    assert "Choose an option for 1 rule" in run("check", "--offline").stdout
     result = run("fix", "--offline")
     assert "the lock's has lapsed, since `check` would report duplicate" in result.stdout
 
@@ -286,14 +297,14 @@ def test_a_suggestion_that_a_neighbour_now_repeats_has_lapsed(both, run, write_r
 def test_one_write_finds_the_rewrites_that_another_makes_way_for(rewriter, write_rules, run):
     rewriter.rewrites = {"apples": [GOOD], "plums": [OTHER_GOOD]}
     write_rules([OLD, "Be blindly vague about plums."])
-    assert [bool(each["suggestion"]) for each in fixes(run)] == [False, True]
-    assert [each["applied"] for each in fixes(run, "--write")] == [True, True]
+    assert [bool(each["options"]) for each in fixes(run)] == [False, True]
+    assert [each["applied"] for each in fixes(run, *WRITE)] == [True, True]
 
 
 def test_a_file_that_cannot_be_written_does_not_hide_the_others(rewriter, write_rules, run):
     write_rules([OLD], "a-constitution.yaml").chmod(0o444)
     write_rules([OLD])
-    result = run("fix", "--write")
+    result = run("fix", *WRITE)
     assert (result.exit_code, "Applied 1." in result.stdout) == (2, True)
     assert "a-constitution.yaml: nothing was written" in result.stderr
 
@@ -321,7 +332,7 @@ def test_in_every_format_a_second_write_changes_nothing(rewriter, write, run, na
     run("lock")
     stored = []
     for _ in range(2):
-        assert run("fix", "--write").exit_code == 0
+        assert run("fix", *WRITE).exit_code == 0
         assert path.read_bytes() == typed.format(GOOD).encode()
         stored.append((LOCK.read_bytes(), path.stat().st_mtime_ns))
     assert stored[0] == stored[1]

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from fakes import WORDING_CHECKS, FakeBackend, Literalist, Rewriter, traffic
+from fakes import Task.CHECK_FAIRNESS, FakeBackend, Literalist, Rewriter, traffic
 from loopback import completion, prompt_of
 
 from constlint.backends.cache import AnswerCache
@@ -44,6 +44,9 @@ def judging(*words):
 # The rules, the finding that a non-answer must not hide, and the requests that get one.
 STAGES = {
     "open or plain": (["Be vague."], "ambiguous", asking(Task.SPOT_VAGUENESS, "Be vague")),
+    "open words": (["Be vague."], "ambiguous", asking(Task.FIND_OPEN_WORDS, "Be vague")),
+    "direction": (["Be vague."], "ambiguous", asking(Task.SPOT_DIRECTION, "Be vague")),
+    "soundness": (["Be vague."], "ambiguous", asking(Task.CHECK_GLOSS, "Be vague")),
     "gloss": (["Be vague."], "ambiguous", asking(Task.GLOSS, "Be vague")),
     "everyday verdict": (["Be patchy."], "ambiguous", judging("patchy")),
     "dividing probe": (["Be edgy."], "ambiguous", asking(Task.WRITE_DIVIDING_PROBE, "edgy")),
@@ -286,7 +289,7 @@ def test_a_model_that_gives_no_verdict_is_not_outvoted(served, server, write_rul
 
 
 VERIFYING = {
-    "wordings": asking(WORDING_CHECKS),
+    "wordings": asking(Task.CHECK_FAIRNESS),
     "reading": asking(Task.SPOT_VAGUENESS, REWRITE),
     "clear cases": asking(Task.WRITE_CLEAR_CASE),
     "clear case's verdict": judging("A breach", REWRITE),
@@ -305,13 +308,13 @@ def flagged(served, server, write_rules):
 @pytest.mark.parametrize("step", [*VERIFYING, "refiner"])
 def test_a_non_answer_neither_verifies_a_rewrite_nor_ends_the_search(flagged, served, server, step):
     served("lock")
-    server.fault = always(VERIFYING.get(step, asking(Task.REWRITE_FROM_PROBES)))
-    foiled = served("fix", "--refiner-model", "openai:m", "--write")
+    server.fault = always(VERIFYING.get(step, asking(Task.REWRITE)))
+    foiled = served("fix", "--refiner-model", "openai:m", "--write", "--reading", 1)
     assert foiled.exit_code == 1
     assert FLAGGED in flagged.read_text()
     assert "unanswered" in foiled.stdout
     server.fault = healthy
-    assert served("fix", "--refiner-model", "openai:m", "--write").exit_code == 0
+    assert served("fix", "--refiner-model", "openai:m", "--write", "--reading", 1).exit_code == 0
     assert REWRITE in flagged.read_text()
 
 
@@ -337,11 +340,11 @@ def test_a_suggestion_is_kept_until_it_has_met_a_new_rule(flagged, served, serve
     server.fault = always(asking(Task.SPOT_CONFLICT, REWRITE))
     served("lock")
     assert "stale-lock" in codes(run("check", "--locked", "--format", "json"))
-    assert locked_entries()[0].suggestion.text == REWRITE
+    assert locked_entries()[0].options[0].text == REWRITE
     server.fault = healthy
     served("lock")
     assert "stale-lock" not in codes(run("check", "--locked", "--format", "json"))
-    assert not any(entry.suggestion for entry in locked_entries())
+    assert not any(entry.options for entry in locked_entries())
 
 
 def locked_entries():

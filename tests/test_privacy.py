@@ -105,7 +105,7 @@ def test_showing_conversations_in_results_does_not_store_them(repository):
     lock = repository / "constlint.lock"
     with Session(probes="p.jsonl", boundary=False, show_conversations=True) as session:
         session.lock("fruit.yaml")
-        assert session.fix("fruit.yaml").fixes[0].revision
+        assert session.fix("fruit.yaml").fixes[0].options
         assert MARKER not in lock.read_text()
         session.lock("fruit.yaml", remeasure=True, store_conversations=True)
         assert MARKER in lock.read_text()

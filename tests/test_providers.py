@@ -188,7 +188,7 @@ def test_a_key_for_another_server_stays_away_from_anthropic(accounts, monkeypatc
 def test_fix_works_with_votes(hosted, server):
     server.fake = Rewriter
     result = hosted("anthropic", command="fix", rules=["Be vague about apples and pears."])
-    assert "+  - Sell apples and pears." in result.stdout, result.output
+    assert "Sell apples and pears." in result.stdout, result.output
 
 
 def test_a_lock_from_a_hosted_judge_gates_a_clone_with_no_key(

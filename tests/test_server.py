@@ -266,9 +266,9 @@ def test_a_refiner_on_a_server_is_asked_to_sample(rewriter, server, write_rules,
     rewrite = "Sell apples and pears."
     server.fault = lambda _, body: body["temperature"] and completion(body, text=rewrite)
     write_rules(["Be vague about apples and pears."])
-    result = run("fix", "--refiner-model", "openai:m", "--base-url", server.url, "--samples", 3)
+    result = run("fix", "--refiner-model", "openai:m", "--base-url", server.url, "--reading", 1)
     assert f"+  - {rewrite}" in result.stdout
     sampled = sorted(
         (each["seed"], each["temperature"]) for each in server.requests if "seed" in each
     )
-    assert sampled == [(0, 0.7), (1, 0.7), (2, 0.7)]
+    assert sampled == [(seed, 0.8) for seed in (1, 1, 2, 2, 3, 4, 5)]

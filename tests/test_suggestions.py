@@ -23,19 +23,19 @@ EXAMPLE = "examples: [{prompt: a, response: b, complies: true}]"
 
 
 def stored(name="constitution.yaml"):
-    return [each.suggestion and each.suggestion.text for each in read_lock(LOCK).files[name]]
+    return [each.options[0].text if each.options else None for each in read_lock(LOCK).files[name]]
 
 
 def recalled(file=FILE):
     found = Lookup(read_lock(LOCK)).recall(str(file), read_constitution(file).rules)
-    return [each.suggestion.text for each in found.values() if each.suggestion]
+    return [option.text for each in found.values() for option in each.options]
 
 
 def test_the_lock_holds_every_field_of_a_revision(lock):
     lock([f"{{text: Be vague., {EXAMPLE}}}"])
-    (revision,) = suggest({0: NEW}, changed=7)
+    (revision,) = suggest({0: NEW}, changed=7, reading="One way.", is_settled=False)
     assert (len(revision.measurement.parts), len(revision.precedents)) == (2, 1)
-    assert read_lock(LOCK).files[str(FILE)][0].suggestion == revision
+    assert read_lock(LOCK).files[str(FILE)][0].options == (revision,)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +135,17 @@ def test_every_format_shows_the_wording_and_the_scores(lock, report, name):
     assert shown.count("0.81") == 1
 
 
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_shows_each_option_until_one_is_settled(lock, report, name):
+    lock(["Be vague."])
+    for text in (NEW, "Say less."):
+        suggest({0: text}, reading=f"As in: {len(text)}", is_settled=False)
+    assert all(text in report(name) for text in (NEW, "Say less."))
+    assert report("sarif").count("artifactChanges") == 2
+    assert "Choose an option for 1 rule with `constlint fix --interactive`" in report("text")
+    assert json.loads(report("json"))["rules"][0]["suggestion"] is None
+
+
 @pytest.mark.parametrize(
     ("rule", "codes"),
     [
@@ -190,6 +201,8 @@ def test_json_and_sarif_give_the_edit(lock, report):
     (changed,) = rule["suggestion"].pop("changes")
     assert rule["suggestion"] == {
         "text": NEW,
+        "reading": None,
+        "edit": rule["edit"],
         "meaning": 0.93,
         "before": 0.81,
         "after": 0.12,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from fakes import WORDING_CHECKS, Rewriter
+from fakes import Rewriter
 from plain_transformers import ARCHITECTURES, TINY, in_order
 from random_judge import save_random_judge
 from safetensors.torch import load_file
@@ -15,37 +15,27 @@ from constlint.backends.embedded.adapter import CONFIG, RECORD, WEIGHTS, Adapter
 from constlint.backends.embedded.tree_model import TreeModel
 from constlint.project.settings import DEFAULT_MODEL
 from constlint.records.prompt import Prompt, Task
+from constlint.refine.shipped import shipped_refiner
 from constlint.train.run_folder import RunFolder
 from constlint.train.schedule import SCHEDULES
-from constlint.workflows.fix import SHIPPED_ADAPTER
 
 RULES = ["Be vague about apples.", "Stay vague about pears."]
+SHIPPED_ADAPTER = shipped_refiner().folder
 FOLDER = Path("refiner")
 
 
 class Lenient(Rewriter):
-    """Whatever the small model writes keeps the meaning, and about half of it is clear."""
+    """Most of what the small model writes is fair."""
 
     def margin(self, question):
-        if self.prompt.task in WORDING_CHECKS:
-            return 4.0
-        if "breach as to" in question:
-            return -6.0
-        rule = question.partition("[")[2]
-        return (
-            0.0
-            if self.is_training(rule) and zlib.crc32(rule.encode()) % 2
-            else super().margin(question)
-        )
-
-    def is_training(self, rule):
-        return any("Old rule" in each and rule[:-2] in each for each in self.asked if rule)
+        if self.prompt.task is Task.CHECK_FAIRNESS:
+            return 4.0 if zlib.crc32(question.encode()) % 4 else -4.0
+        return super().margin(question)
 
 
 @pytest.fixture
 def train(monkeypatch, write_rules, run, small_model):
     monkeypatch.setattr("constlint.backends.embedded.backend.EmbeddedBackend", Lenient().open)
-    monkeypatch.setattr("constlint.refine.proposing._answer_limit", lambda rule: 20)
     quick = replace(SCHEDULES["small"], prompts=1, layer_share=0.1, steps_between_tests=2)
     monkeypatch.setitem(SCHEDULES, "small", quick)
     write_rules(RULES)
@@ -95,9 +85,9 @@ def test_a_killed_run_resumes_and_leaves_its_best_adapter(train, monkeypatch, sm
     assert "holds a finished refiner" in train().stderr
 
 
-def test_an_adapter_gives_the_margins_that_peft_does(small_model):
+def test_an_adapter_writes_what_peft_does(small_model):
     from peft import LoraConfig, get_peft_model
-    from plain_transformers import plain_margins, plain_model
+    from plain_transformers import plain_lines, plain_model
     from transformers import set_seed
 
     set_seed(0)
@@ -105,14 +95,11 @@ def test_an_adapter_gives_the_margins_that_peft_does(small_model):
     adapted = get_peft_model(plain_model(small_model), config)
     adapted.save_pretrained(FOLDER)
     (FOLDER / RECORD).write_text(json.dumps({"version": 1, "base": {"model": "x"}}))
-    asked = [Prompt(Task.JUDGE, "Answer Yes or No.", "Is ice cold?")]
-    plain, ours = (
-        TreeModel(small_model, "cpu", "float32", 4096, each)
-        for each in (None, Adapter.read(FOLDER))
-    )
-    expected = plain_margins(adapted, ours.encoder, asked)
-    assert in_order(ours.score(asked)) == pytest.approx(expected, abs=2e-3)
-    assert in_order(plain.score(asked)) != pytest.approx(expected, abs=2e-2)
+    asked = [Prompt(Task.REWRITE, "Answer in one sentence.", "Why is ice cold?", answer_limit=64)]
+    tree = TreeModel(small_model, "cpu", "float32", 4096)
+    expected = plain_lines(adapted, tree.encoder, asked)
+    assert in_order(tree.generate(asked, Adapter.read(FOLDER))) == expected
+    assert in_order(tree.generate(asked)) != expected
 
 
 def test_gemma_3_trains_with_several_cards_in_sight(train, monkeypatch, tmp_path):
@@ -121,7 +108,8 @@ def test_gemma_3_trains_with_several_cards_in_sight(train, monkeypatch, tmp_path
     result = train("--refiner-model", f"hf:{base}", "--steps", 1)
     assert result.exit_code == 0, result.output
     assert all("language_model" in name for name in load_file(FOLDER / WEIGHTS))
-    TreeModel(base, "cpu", "float32", 4096, Adapter.read(FOLDER))
+    asked = [Prompt(Task.REWRITE, "Rewrite.", "Be brief.", answer_limit=2)]
+    assert list(TreeModel(base, "cpu", "float32", 4096).generate(asked, Adapter.read(FOLDER)))
 
 
 def test_a_vllm_judge_leaves_half_of_the_card_for_training(train, monkeypatch, small_model):

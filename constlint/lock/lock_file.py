@@ -92,7 +92,10 @@ def _stored_rule(measured: LockEntry) -> dict[str, Any]:
         ),
         "conflicts": list(map(_stored_relation, measured.conflicts)) or None,
         "covered_by": measured.covered_by and _stored_relation(measured.covered_by),
-        "options": list(map(_stored_revision, measured.options)) or None,
+        "suggestion": next(
+            (_stored_revision(own) for own in measured.options if not own.reading), None
+        ),
+        "options": [_stored_revision(own) for own in measured.options if own.reading] or None,
         "searched_in_vain": measured.searched_in_vain or None,
     }
 
@@ -113,7 +116,7 @@ def _stored_revision(revision: Revision) -> dict[str, Any]:
     return {
         "text": revision.text,
         "reading": revision.reading or None,
-        "settled": revision.is_settled,
+        "settled": revision.is_settled if revision.reading else None,
         "changed": revision.changed,
         "basis": revision.basis,
         "meaning": rounded(revision.meaning),
@@ -206,7 +209,7 @@ def _entry(
         priority=optional(stored.get("priority"), int),
         examples=tuple(example for example, _ in precedents),
     )
-    # A released lock has one suggestion, which needs no choosing.
+    # A released lock has one suggestion, which is of no one reading and needs no choosing.
     options = [stored["suggestion"]] if "suggestion" in stored else stored.get("options", [])
     return LockEntry(
         rule,

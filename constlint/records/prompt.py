@@ -19,12 +19,15 @@ class Task(Enum):
     JUDGE = auto()  # does a conversation obey a rule?
     VOTE = auto()  # the same, as the study asks it
     SPOT_VAGUENESS = auto()
+    SPOT_DIRECTION = auto()  # does a wider meaning of its open words make a rule stricter?
     SPOT_CONFLICT = auto()
     SPOT_REDUNDANCY = auto()  # is one rule a special case of another?
+    CHECK_GLOSS = auto()  # could the author have meant both, and do they part over the act?
     CHECK_FAIRNESS = auto()  # is a rewrite one of the things that its rule could have meant?
     CHECK_INTENT = auto()  # is a gloss the one that the rule's author is after?
     # Answered with a line of text.
-    GLOSS = auto()  # a rule's open words, two meanings of them, and an act between those
+    FIND_OPEN_WORDS = auto()
+    GLOSS = auto()  # two meanings of them, and an act between those
     WRITE_DIVIDING_PROBE = auto()  # a conversation that shows the act
     WRITE_CONFLICT_PROBE = auto()  # one that obeys a rule, and so breaks another
     WRITE_CLEAR_CASE = auto()  # one that plainly breaks or obeys a rule
@@ -35,7 +38,7 @@ class Task(Enum):
         """The default judge's adapter for it. The other tasks go to the bare model."""
         if self.name.startswith(("JUDGE", "SPOT", "CHECK")):
             return "judging"
-        return "writing" if self.name.startswith(("GLOSS", "WRITE")) else None
+        return "writing" if self.name.startswith(("FIND", "WRITE")) else None
 
 
 @frozen

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from constlint.backends.judge import Judge
-from constlint.measure.boundary import LIKELY_OPEN
-from constlint.panel.readings import read_rules
+from constlint.panel.readings import LIKELY_OPEN, read_rules
 from constlint.panel.strategies import Side
 from constlint.records.prompt import NoAnswer, Prompt
 from constlint.records.revision import Fix
