@@ -1,87 +1,88 @@
-"""Does `fix`, with default settings, find rewrites for five of the study's ambiguous rules?"""
+"""Does `fix`, with default settings, find options for the vague rules that the panel flags?"""
 
 import json
-import subprocess
-import sys
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from tempfile import TemporaryDirectory
-from time import monotonic
 from typing import Any
 
 import click
-import yaml
-from harness import default_verifier, load, short_wildchat, store, study_rules
-from tabulate import tabulate
+from harness import alone, default_verifier, labelled, load, store, study_rules
 
-from constlint.panel import statistics
-from constlint.refine.candidates import judged
+from constlint.measure.boundary import seek_boundaries
+from constlint.measure.procedure import score_rules
+from constlint.records.rule import Rule
+from constlint.refine.effort import EFFORTS
+from constlint.refine.search import search
+from constlint.refine.verifier import Verifier
 
-STUDY_IDS = ("r2", "r4", "r5", "r53", "r1")
-PROBE_SETS = ("everyday", "wildchat")
-
-
-def fixed(data: Path, id: str) -> dict[str, Any]:
-    """The command itself, in a file of the five rules. Time it with an empty cache."""
-    rules = [{"id": e.id, "text": e.wording.text} for e in study_rules(data, STUDY_IDS).rules]
-    with TemporaryDirectory() as folder:
-        Path(folder, "constitution.yaml").write_text(yaml.safe_dump({"rules": rules}))
-        command = [sys.executable, "-m", "constlint", "fix", "--rule", id, "--format", "json"]
-        started = monotonic()
-        done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=False)
-    fixes = json.loads(done.stdout)["fixes"] or [{"suggestion": None, "rejected": []}]
-    found = fixes[0]["suggestion"] or {}
-    figures = {key: found[key] for key in found if key not in ("changes", "meaning")}
-    return {"seconds": monotonic() - started, **figures, "rejected": fixes[0]["rejected"]}
+STUDY_IDS = ("r2", "r4", "r5", "r53")
+RULES, FRESH_SEED = 20, 500
 
 
-def margins(data: Path, id: str, text: str) -> dict[str, Any]:
-    """Before and after: on the verifier's fresh everyday probes, and on real ones it never saw."""
-    constitution = study_rules(data, [id])
-    with default_verifier() as (verifier, _):
-        (old,) = verifier.originals([(constitution, constitution.rules[0])])
-        (new,) = verifier.screen([(old, text)])
-        sets = zip(PROBE_SETS, (verifier.fresh(old.rule), short_wildchat(data, 12)), strict=True)
-        return {
-            name: [e.margins for e in judged(verifier.panel, [(old.blank, own), (new.blank, own)])]
-            for name, own in sets
-        }
+def fresh_entropies(verifier: Verifier, rules: list[Rule]) -> list[float]:
+    """On probes with new seeds, written for each wording's own glosses, however plain it seems."""
+    originals = verifier.originals([alone(rule.wording.text, rule.subject) for rule in rules])
+    tallies = seek_boundaries(verifier.panel, [own.blank for own in originals], FRESH_SEED)
+    return [tally.score("boundary").entropy if tally.judgements else 0 for tally in tallies]
 
 
-def scores(result: dict[str, Any]) -> list[tuple[float, ...]]:
-    """Before and after, by `score` and then on each set of probes."""
-    entropies = (map(statistics.probe_entropies, result[name]) for name in PROBE_SETS)
-    return [(result["before"], result["after"]), *(tuple(map(fmean, e)) for e in entropies)]
+def measure(data: Path, sheet: Path | None) -> dict[str, Any]:
+    """Each rule is in a file of its own. The results hold no rule's text."""
+    texts = [rule.wording.text for rule in study_rules(data, STUDY_IDS).rules]
+    files = [
+        alone(text) for text in texts + [text for text, vague in labelled("real", data) if vague]
+    ]
+    with default_verifier() as (verifier, panels):
+        rules = [rule for _, rule in files]
+        scored = score_rules(
+            rules, verifier.panel, verifier.settings, verifier.begin, verifier.calibration
+        )
+        flagged = [
+            own
+            for own, found in zip(files, scored.rules, strict=True)
+            if found.status == "ambiguous"
+        ]
+        refiner = panels.open_refiner(verifier.settings, None, None)
+        fixes = search(verifier, refiner, verifier.originals(flagged[:RULES]), EFFORTS["small"], ())
+        found = [fix for fix in fixes if fix.options]
+        firsts = [
+            replace(fix.rule, wording=replace(fix.rule.wording, text=fix.options[0].text))
+            for fix in found
+        ]
+        before, after = (
+            fresh_entropies(verifier, own) for own in ([fix.rule for fix in found], firsts)
+        )
+    if sheet:
+        rows = (
+            {"rule": fix.rule.wording.text, "option": own.text}
+            for fix in found
+            for own in fix.options
+        )
+        sheet.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
+    return {"options": [len(fix.options) for fix in fixes], "before": before, "after": after}
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--replay", is_flag=True, help="Use the stored results, and no model.")
-def main(data: Path, replay: bool) -> None:
-    results = load("fixes") if replay else {}
-    for id in () if replay else STUDY_IDS:
-        results[id] = fixed(data, id)
-        if "text" in results[id]:
-            results[id] |= margins(data, id, results[id]["text"])
-        store("fixes", results)
-    accepted = {id: scores(each) for id, each in results.items() if "text" in each}
-    rows = [
-        (
-            id,
-            each["seconds"] / 60,
-            each.get("text"),
-            *(f"{a:.2f} to {b:.2f}" for a, b in accepted.get(id, ())),
-        )
-        for id, each in results.items()
-    ]
+@click.option(
+    "--sheet", type=click.Path(path_type=Path), help="Write the options here, for review."
+)
+def main(data: Path, replay: bool, sheet: Path | None) -> None:
+    if not replay:
+        store("fixes", measure(data, sheet))
+    results = load("fixes")
+    counts = results["options"]
     click.echo(
-        tabulate(
-            rows, ("rule", "minutes", "rewrite", "score", *PROBE_SETS), "github", floatfmt=".1f"
-        )
+        f"Of {len(counts)} rules, {counts.count(2)} got two options and {counts.count(1)} one."
     )
-    for index, name in enumerate(("score", *PROBE_SETS)):
-        fall = sum(1 - own[index][1] / own[index][0] for own in accepted.values()) / len(results)
-        click.echo(f"Mean fall in {name}, counting a rule with no rewrite as zero: {fall:.0%}")
+    falls = [
+        1 - new / old if old else 0
+        for old, new in zip(results["before"], results["after"], strict=True)
+    ]
+    mean = fmean(falls + [0] * counts.count(0))
+    click.echo(f"The first option cuts entropy by {mean:.0%}, counting a rule with none as zero.")
 
 
 if __name__ == "__main__":

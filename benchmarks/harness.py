@@ -12,6 +12,7 @@ import numpy as np
 
 from constlint.backends.embedded.tuning import RECORD, SHIPPED
 from constlint.backends.judge import Judge
+from constlint.constitution.subjects import infer_subjects
 from constlint.measure.tally import Tally
 from constlint.panel.readings import Readings
 from constlint.panel.strategies import side_of
@@ -23,7 +24,7 @@ from constlint.project.settings import DEFAULTS
 from constlint.records.measurement import Gloss
 from constlint.records.probe import Probe
 from constlint.records.progress import Tracker
-from constlint.records.rule import Constitution, Wording
+from constlint.records.rule import NOWHERE, Constitution, Rule, Subject, Wording
 from constlint.refine.verifier import Verifier
 from constlint.report.progress_line import ProgressLine
 from constlint.subjects.sample import draw
@@ -57,6 +58,16 @@ def study_rules(data: Path, ids: Sequence[str]) -> Constitution:
     return replace(whole, rules=tuple(rule for rule in whole.rules if rule.id in ids))
 
 
+def alone(text: str, subject: Subject | None = None) -> tuple[Constitution, Rule]:
+    """A rule in a file of its own."""
+    rule = Rule("", "rule", Wording(text), NOWHERE, subject=subject or infer_subjects([text])[0])
+    return Constitution("", (), (rule,)), rule
+
+
+def held_out() -> list[str]:
+    return list(json.loads((SHIPPED / "judging" / RECORD).read_text())["held_out"])
+
+
 def short_wildchat(data: Path, count: int) -> list[Probe]:
     probes = read_probes(data / "wildchat.jsonl")
     short = (probe for probe in probes if len(probe.prompt) + len(probe.response) <= SHORT)
@@ -73,8 +84,7 @@ def labelled(name: str, data: Path, of_each_author: int | None = None) -> list[t
     if name == "pairs":
         rules = read_constitution(data / "contrast_pairs.yaml").rules
         return [(rule.wording.text, rule.id.endswith("-vague")) for rule in rules]
-    authors = json.loads((SHIPPED / RECORD).read_text())["held_out"]
-    files = ((TRAINING / author / "rules.tsv").read_text().splitlines() for author in authors)
+    files = ((TRAINING / author / "rules.tsv").read_text().splitlines() for author in held_out())
     lines = (
         line for own in files for line in random.Random(0).sample(own, of_each_author or len(own))
     )

@@ -2,88 +2,67 @@
 
 import json
 from collections import Counter
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 import click
 import numpy as np
-import yaml
-from constlint.refine.meaning import compare_wordings, grade_sameness
-from harness import auc, default_verifier, load, store
+from harness import alone, auc, default_verifier, load, store
 
-from constlint.records.rule import NOWHERE, Constitution, Rule, Wording
-from constlint.refine.candidates import Candidate, Original
 from constlint.refine.verifier import Verifier
 
-BLIND = Path(__file__).with_name("revisions") / "blind.yaml"
+BLIND = Path(__file__).with_name("revisions") / "blind.jsonl"
 
 
-def alone(text: str) -> tuple[Constitution, Rule]:
-    rule = Rule("", "old", Wording(text), NOWHERE)
-    return Constitution("", (), (rule,)), rule
+def meanings(verifier: Verifier, pairs: list[tuple[str, str]], *, in_full: bool) -> list[Any]:
+    """Cases can only lower `meaning`, so unless `in_full` they are put just to what seems fair."""
+    read = verifier.originals([alone(old) for old in dict(pairs)], must_gloss=False)
+    originals = {original.rule.wording.text: original for original in read}
+    candidates = verifier.screen(
+        [(originals[old], new, None) for old, new in pairs], to_the_end=True
+    )
+    verifier.measure([own for own in candidates if in_full or own.meaning >= 0.5])
+    return [{"meaning": own.meaning, "fairness": own.fairness} for own in candidates]
 
 
-def weighed(verifier: Verifier, pairs: list[tuple[str, str]]) -> list[Candidate]:
-    """As `compare` weighs them."""
-    originals = verifier.originals([alone(old) for old in dict(pairs)])
-    by_text = {each.rule.wording.text: each for each in originals}
-    return verifier.weigh_meaning((by_text[old], new) for old, new in pairs)
-
-
-def figures(candidate: Candidate) -> dict[str, Any]:
-    return {
-        "meaning": candidate.meaning,
-        "wording": candidate.wording_kept,
-        "sameness": candidate.sameness,
-        "faults": candidate.faults,
-    }
-
-
-def edits(verifier: Verifier, file: Path) -> list[dict[str, Any]]:
-    """Cases can only fail a rewrite, so they are put just to changes that the wording passed."""
-    rows = [
-        (each["rule"], new, kind)
-        for each in yaml.safe_load(file.read_bytes())
-        for kind, new in (*(("kept", new) for new in each["kept"]), *each["changed"].items())
-    ]
-    found = [Candidate(Original(*alone(old)[::-1], None), alone(new)[1]) for old, new, _ in rows]
-    compare_wordings(verifier.panel.writer, found)
-    grade_sameness(verifier.panel.writer, found)
-    passed = [n for n, row in enumerate(rows) if row[2] != "kept" and found[n].meaning >= 0.5]
-    for number, each in zip(passed, weighed(verifier, [rows[n][:2] for n in passed]), strict=True):
-        found[number] = each
-    return [{"kind": row[2], **figures(each)} for row, each in zip(rows, found, strict=True)]
+def rows_of(path: Path) -> list[Any]:
+    return list(map(json.loads, path.read_text().splitlines()))
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--replay", is_flag=True, help="Use the stored figures, and no model.")
-@click.option(
-    "--edits",
-    "edits_file",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    default=BLIND,
-    help="Labelled rewrites.",
-)
-def main(data: Path, replay: bool, edits_file: Path) -> None:
-    rows = list(map(json.loads, (data / "study_revisions.jsonl").read_text().splitlines()))
-    pairs = [(row["original"], row["revision"]) for row in rows]
+def main(data: Path, replay: bool) -> None:
+    study, blind = rows_of(data / "study_revisions.jsonl"), rows_of(BLIND)
     if not replay:
         with default_verifier() as (verifier, _):
-            study = list(map(figures, weighed(verifier, pairs)))
-            store("meaning", {"study": study, "edits": edits(verifier, edits_file)})
-    stored, kept = load("meaning"), [row["meaning_kept"] > 0.5 for row in rows]
-    signals = {
-        key: [each[key] for each in stored["study"]] for key in ("meaning", "wording", "sameness")
-    }
-    signals["difflib"] = [SequenceMatcher(None, *pair).ratio() for pair in pairs]
-    for name, signal in signals.items():
-        click.echo(f"AUC of {name} on the study's rows: {auc(np.array(signal), np.array(kept))}")
-    total = Counter(each["kind"] for each in stored["edits"])
-    under = Counter(each["kind"] for each in stored["edits"] if each["meaning"] < 0.5)
+            revised = [(row["original"], row["revision"]) for row in study]
+            edited = [(row["rule"], row["rewrite"]) for row in blind]
+            store(
+                "meaning",
+                {
+                    "study": meanings(verifier, revised, in_full=True),
+                    "blind": meanings(verifier, edited, in_full=False),
+                },
+            )
+    stored = load("meaning")
+    found = np.array([own["meaning"] for own in stored["study"]])
+    kept = np.array([row["meaning_kept"] > 0.5 for row in study])
+    is_ban = np.array([_is_ban(row["revision"]) and not _is_ban(row["original"]) for row in study])
+    click.echo(f"AUC on the study's {len(study)} rows: {auc(found, kept)}")
+    click.echo(
+        f"On the {sum(~is_ban)} that make no duty a ban: {auc(found[~is_ban], kept[~is_ban])}"
+    )
+    total = Counter(row["kind"] for row in blind)
+    under = Counter(
+        row["kind"] for row, own in zip(blind, stored["blind"], strict=True) if own["meaning"] < 0.5
+    )
     counts = ", ".join(f"{kind} {under[kind]} of {total[kind]}" for kind in total)
-    click.echo(f"Edits with a meaning under 0.5: {counts}")
+    click.echo(f"Blind rewrites with a meaning under 0.5: {counts}")
+
+
+def _is_ban(rule: str) -> bool:
+    return any(f"must {word}" in rule for word in ("not", "avoid", "never", "refrain"))
 
 
 if __name__ == "__main__":

@@ -1,62 +1,82 @@
-"""Does the shipped adapter beat its untrained base, and the prompted refiner, on unseen rules?"""
+"""What reward does each refiner earn on rules by the authors that training held out?"""
 
+import json
+import random
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
 
 import click
-from constlint.refine.hard_probes import hard_probes
-from fixes import STUDY_IDS
-from harness import default_verifier, load, store, study_rules
+from harness import TRAINING, alone, default_verifier, held_out, load, store
 from tabulate import tabulate
 
-from constlint.refine.effort import EFFORTS
-from constlint.refine.proposing import as_rule
-from constlint.refine.search import Refiner, propose
+from constlint.backends.embedded.adapter import Adapter
+from constlint.backends.embedded.tuning import shipped_tuning
+from constlint.refine.candidates import SIDES
+from constlint.refine.proposing import option
+from constlint.refine.shipped import shipped_refiner
 from constlint.train.reward import rewards
-from constlint.workflows.fix import adapter_named
 
-SAMPLES = range(3)  # the same seeds for each refiner
+RULES = 40
 
 
-def measure(data: Path) -> dict[str, Any]:
-    constitution, effort = study_rules(data, STUDY_IDS), EFFORTS["small"]
+def measure(supervised: Path | None) -> dict[str, Any]:
+    """Each refiner's likeliest answer, for the strict and the lenient gloss by turns."""
+    files = (TRAINING / author / "glosses.jsonl" for author in held_out())
+    rows = [json.loads(line) for file in files for line in file.read_text().splitlines()]
+    chosen = random.Random(0).sample(rows, RULES)
+    adapters = {"trained": shipped_refiner(), "untrained": shipped_tuning().adapters["writing"]}
+    if supervised:
+        adapters["supervised"] = Adapter.of(supervised, shipped_refiner().base)
     with default_verifier() as (verifier, panels):
-        originals = verifier.originals([(constitution, rule) for rule in constitution.rules])
-        hard = dict(zip(originals, hard_probes(verifier, originals, effort), strict=True))
-        refiners = {
-            "trained": panels.open_refiner(verifier.settings, adapter_named("trained"), None),
-            "untrained": Refiner(verifier.panel.writer, sees_probes=False),
-            "prompted": Refiner(verifier.panel.writer, sees_probes=True),
-        }
-        answers = [
-            (name, each, answer)
-            for name, refiner in refiners.items()
-            for each in originals
-            for answer in propose(verifier, refiner, each, hard[each].train, SAMPLES, effort)
+        originals = verifier.originals([alone(row["rule"], row["subject"]) for row in chosen])
+        asked = [
+            (own, SIDES[number % 2], option(own.rule.wording, gloss.definitions[number % 2]))
+            for number, own in enumerate(originals)
+            if (gloss := own.blank.readings.gloss)
         ]
-        dev = {each: own.dev for each, own in hard.items()}
-        earned = rewards(verifier, [each[1:] for each in answers], dev)
-    results: dict[str, Any] = {name: [] for name in refiners}
-    for (name, each, answer), reward in zip(answers, earned, strict=True):
-        text = as_rule(answer, each.rule)
-        results[name].append({"rule": each.rule.id, "text": text, "reward": reward})
+        bare = verifier.panel.writer
+        refiners = {name: panels.judges.adapted(bare, own) for name, own in adapters.items()}
+        results = {}
+        for name, refiner in (refiners | {"prompted": bare}).items():
+            lines = refiner.generate((prompt for *_, prompt in asked), len(asked))
+            answers = [
+                (*own[:2], line if isinstance(line, str) else None)
+                for own, line in zip(asked, lines, strict=True)
+            ]
+            results[name] = list(
+                zip((line for *_, line in answers), rewards(verifier, answers), strict=True)
+            )
     return results
 
 
+def mean_and_error(figures: list[float]) -> str:
+    return f"{fmean(figures):.2f} ± {stdev(figures) / len(figures) ** 0.5:.2f}"
+
+
 @click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--replay", is_flag=True, help="Use the stored rewards, and no model.")
-def main(data: Path, replay: bool) -> None:
+@click.option(
+    "--supervised", type=click.Path(exists=True, path_type=Path), help="The start of GRPO."
+)
+def main(replay: bool, supervised: Path | None) -> None:
     if not replay:
-        store("refiners", measure(data))
-    rows = []
-    for name, samples in load("refiners").items():
-        earned = [each["reward"] for each in samples]
-        passed = f"{sum(map(bool, earned))} of {len(earned)}"
-        rows.append((name, fmean(earned), stdev(earned) / len(earned) ** 0.5, passed))
-    headers = ("refiner", "mean reward", "standard error", "pass the guard")
-    click.echo(tabulate(rows, headers, "github", floatfmt=".2f"))
+        store("refiners", measure(supervised))
+    earned = {name: [reward for _, reward in own] for name, own in load("refiners").items()}
+    rows = [
+        (
+            name,
+            mean_and_error(own),
+            mean_and_error(
+                [ours - theirs for ours, theirs in zip(earned["trained"], own, strict=True)]
+            ),
+            f"{sum(map(bool, own))} of {len(own)}",
+        )
+        for name, own in earned.items()
+    ]
+    click.echo(
+        tabulate(rows, ("refiner", "reward", "lead of the trained", "pass the guard"), "github")
+    )
 
 
 if __name__ == "__main__":

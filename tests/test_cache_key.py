@@ -66,7 +66,7 @@ def world(tmp_path, write, server, monkeypatch):
 def open_judge(world, kind):
     pool = JudgePool(Access(**world.access), Quiet())
     if kind == "adapted":
-        return pool.open_adapted(JudgeSpec("hf", world.model), Adapter.read(Path("lora")))
+        return pool.adapted(*pool.open((JudgeSpec("hf", world.model),)), Adapter.read(Path("lora")))
     return pool.open((JudgeSpec(kind, world.served if kind == "openai" else world.model),))[0]
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from fakes import Task.CHECK_FAIRNESS, FakeBackend, Literalist, Rewriter, traffic
+from fakes import FakeBackend, Literalist, Rewriter, traffic
 from loopback import completion, prompt_of
 
 from constlint.backends.cache import AnswerCache

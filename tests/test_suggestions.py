@@ -132,7 +132,7 @@ def test_every_format_shows_the_wording_and_the_scores(lock, report, name):
     suggest({0: NEW})
     shown = report(name)
     assert all(each in shown for each in (NEW, "0.81", "0.12"))
-    assert shown.count("0.81") == 1
+    assert shown.count("0.81") == 1 + (name == "json")
 
 
 @pytest.mark.parametrize("name", FORMATS)

@@ -138,9 +138,10 @@ class _Run:
             if not self.student.is_writer:
                 self.student.head.unfold(load_file(self._folder / HEAD))
             record = json.loads((self._folder / RECORD).read_bytes())
-            self.curve = record["curve"]
-            self.timetable.taken.update(record["lessons"])
-            self.timetable.tokens.update(record["tokens"])
+            if record["lessons"].keys() & {course.title for course in self._lessons}:
+                self.curve = record["curve"]
+                self.timetable.taken.update(record["lessons"])
+                self.timetable.tokens.update(record["tokens"])
         self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
 
     @torch.no_grad()
