@@ -21,7 +21,7 @@ class Schedule:
 
 SCHEDULES = {
     # Adapting only the last third cuts the backward pass, and few steps need a high rate.
-    "small": Schedule(8, 2, 4, 0.9, learning_rate=3e-4, layer_share=1 / 3, steps_between_tests=4),
+    "small": Schedule(8, 2, 4, 0.9, learning_rate=1e-4, layer_share=1 / 3, steps_between_tests=8),
     "large": Schedule(temperature=0.9, learning_rate=5e-5),
     "study": Schedule(),
 }
