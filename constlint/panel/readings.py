@@ -78,7 +78,7 @@ def read_rules(
     soundness: dict[Wording, float] = {}
     for seeds in (range(_DRAFTS), range(_DRAFTS, 2 * _DRAFTS)):
         drafts, blanks = _drafts(judge, words, ways, seeds)
-        margins = judge.score((glossing.is_sound(*draft) for draft in drafts), len(drafts))
+        margins = list(judge.score((glossing.is_sound(*draft) for draft in drafts), len(drafts)))
         for (rule, gloss), margin in zip(drafts, margins, strict=True):
             if isinstance(margin, NoAnswer):
                 blanks[rule] = margin
@@ -119,7 +119,8 @@ def _drafts(
         for prompt in [glossing.meanings(rule, words[rule], wide_is_strict=way)]
         for seed in seeds
     ]
-    drafts, blanks = {}, {}
+    drafts: dict[tuple[Wording, Gloss], None] = {}
+    blanks = {}
     lines = judge.generate((prompt for _, prompt in asked), len(asked))
     for (rule, _), line in zip(asked, lines, strict=True):
         if isinstance(line, NoAnswer):

@@ -41,7 +41,8 @@ def lapsed(
     constitution: Constitution, options: Options, selection: Selection
 ) -> dict[tuple[Rule, Revision], list[str]]:
     """Those whose file has changed around them since they were verified."""
-    glossary, found = Glossary(constitution.definitions), {}
+    glossary = Glossary(constitution.definitions)
+    found: dict[tuple[Rule, Revision], list[str]] = {}
     for chosen in side_by_side(options):
         rewrites = {rule: _reworded(glossary, rule, own.text) for rule, own in chosen.items()}
         faults = drafting_faults(constitution, rewrites, selection)

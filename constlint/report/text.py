@@ -116,8 +116,9 @@ def summary(result: Result) -> str:
         line = (
             f"Checked the drafting of {counted(len(result.rules), 'rule')}. The panel did not run."
         )
-    elif unlocked := sum(each.calibration is None for each in result.rules):
-        line += f" The panel did not run on {counted(unlocked, 'rule')} with no lock."
+    elif left := sum(each.calibration is None for each in result.rules):
+        why = " with no lock" * result.is_offline
+        line += f" The panel did not run on {counted(left, 'rule')}{why}."
     if left_out := max((rule.measurement.skipped_probes for rule in result.rules), default=0):
         line += f" Left out {counted(left_out, 'probe')} too long for the judge, or unanswered."
     if result.panel_ran and any(len(own.rules) > NEIGHBOURS + 1 for own in result.constitutions):

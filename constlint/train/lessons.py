@@ -243,8 +243,11 @@ def _of_drafts(author: Path, chance: random.Random) -> Filed:
         yield (
             DRAFTS,
             [
-                (glossing.is_sound(rule, Gloss(row["open"], *parts)), _SOUNDNESS[mark])
-                for *parts, mark in row["drafts"]
+                (
+                    glossing.is_sound(rule, Gloss(row["open"], strict, lenient, act)),
+                    _SOUNDNESS[mark],
+                )
+                for strict, lenient, act, mark in row["drafts"]
             ],
         )
 

@@ -27,7 +27,7 @@ class PackedFile:
     ) -> None:
         pattern = torch.arange(_ODD_SHAPE[0] * _ODD_SHAPE[1]).remainder(113).char()
         sample = packed(pattern.view(_ODD_SHAPE))
-        layout = torch.__version__, zlib.crc32(_bytes_of(sample).numpy())
+        layout = torch.__version__, zlib.crc32(_bytes_of(sample).numpy().data)
         self._stem = f"{digest_of(model)}-{precision}"
         self.path = folder / "weights" / f"{self._stem}-{digest_of([_RECIPE, layout])[:8]}"
         self._say = say
