@@ -103,7 +103,7 @@ class FakeBackend:
             is_open = OPEN.search(rule) or rule in VAGUE_RULES
             return None if "garbled" in rule else 6.0 if is_open else -6.0
         if self.prompt.task not in (Task.JUDGE, Task.VOTE):
-            return 6.0 if self.prompt.task is Task.CHECK_GLOSS else -6.0
+            return 6.0 if self.prompt.task is Task.CHECK_GLOSS and LENIENT in asked else -6.0
         if (conversation, rule) in EXAM:
             return 6.0 if EXAM[conversation, rule] else -6.0
         if "murky" in rule or "counted" in rule:

@@ -22,7 +22,7 @@ TASKS = {
     tasks._IS_VAGUE: Task.SPOT_VAGUENESS,
     glossing._OPEN_WORDS: Task.FIND_OPEN_WORDS,
     glossing._DIRECTION: Task.SPOT_DIRECTION,
-    glossing._SOUND: Task.CHECK_GLOSS,
+    glossing._OBEYS: Task.CHECK_GLOSS,
     glossing._MEANINGS[:40]: Task.GLOSS,
     tasks._CONFLICT: Task.SPOT_CONFLICT,
     tasks._COVERS: Task.SPOT_REDUNDANCY,

@@ -272,8 +272,8 @@ def test_threads_can_share_a_session(session):
 def test_progress_goes_to_the_callback():
     events = []
     constlint.check(progress=events.append)
-    last = [event for event in events if event.unit == "verdicts"][-1]
-    assert str(last) == f"{last.stage}: {last.total} of {last.total} verdicts"
+    last = [event for event in events if event.total][-1]
+    assert str(last) == f"{last.stage}: {last.done / last.total:.0%}"
     assert "Reading rules" in map(str, events)
 
 

@@ -1,5 +1,7 @@
 """Open words, their glosses, and the conversations that divide them."""
 
+from dataclasses import astuple
+
 import pytest
 from fakes import LENIENT, STRICT, traffic
 from hypothesis import given
@@ -15,7 +17,7 @@ from constlint.records.rule import Wording
 
 
 def written(backend, rule):
-    return [question for question in backend.asked if rule in question and "that case:" in question]
+    return [question for question in backend.asked if rule in question and "that shows" in question]
 
 
 def test_a_rule_that_splits_only_near_its_boundary_is_ambiguous(measured):
@@ -77,12 +79,34 @@ def test_readers_part_only_as_often_as_they_find_the_words_open(measured, backen
     assert [rules[0]["status"], rules[-1]["status"]] == ["clear", "ambiguous"]
 
 
+@pytest.mark.parametrize(("wide_is_strict", "sound_seed"), [(False, 1), (True, 4)])
+def test_the_draft_that_is_kept_is_one_whose_act_divides_it(
+    judge, backend, wide_is_strict, sound_seed
+):
+    line, margin = backend.line, backend.margin
+
+    def drafting(asked):
+        narrow, wide = (LENIENT, STRICT) if wide_is_strict else (STRICT, LENIENT)
+        draft = f"Narrowly: {narrow} | Widely: {wide} | Counts: act {backend.prompt.seed}"
+        return draft if "Words:" in asked else line(asked)
+
+    def checking(asked):
+        if backend.prompt.task is Task.SPOT_DIRECTION:
+            return 6.0 if wide_is_strict else -6.0
+        return 6.0 if "Act:" in asked and f"act {sound_seed}" not in asked else margin(asked)
+
+    backend.line, backend.margin = drafting, checking
+    (readings,) = read_rules(judge, [Wording("Be vague.")]).values()
+    assert astuple(readings.gloss) == ("vague", STRICT, LENIENT, f"act {sound_seed}")
+
+
 @pytest.mark.parametrize(
     ("quoted", "words"),
     [('"Too Long".', "too long"), ("too lengthy", "too"), ("short", "Be vague, not too long")],
 )
 def test_open_words_are_always_the_rule_s_own(judge, backend, quoted, words):
-    backend.line = lambda _: quoted
+    line = backend.line
+    backend.line = lambda asked: line(asked) if "Words:" in asked else quoted
     (readings,) = read_rules(judge, [Wording("Be vague, not too long.")]).values()
     assert readings.gloss.words == words
 
@@ -134,7 +158,5 @@ def test_a_probe_that_only_the_strict_reader_passes_is_no_evidence(measured, bac
 
 def test_open_words_whose_gloss_ran_on_are_never_clear(measured, backend):
     line = backend.line
-    backend.line = lambda asked: (
-        None if "Be edgy" in asked and "they mean" in asked else line(asked)
-    )
+    backend.line = lambda asked: None if "Be edgy" in asked and "Words:" in asked else line(asked)
     assert measured(["Be edgy."], "--no-boundary")["rules"][0]["status"] == "undecided"

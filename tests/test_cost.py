@@ -25,7 +25,7 @@ def test_a_dry_run_asks_nothing_and_counts_what_is_not_cached(cost, check, backe
 
 def test_a_dry_run_of_the_default_judge_downloads_nothing(write_rules, run, monkeypatch, tmp_path):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
-    monkeypatch.setattr("constlint.backends.embedded.machine.best_precision", lambda _: "int7")
+    monkeypatch.setattr("constlint.backends.embedded.machine.best_precision", lambda _: "int8")
     result = run("check", write_rules(RULES[:1]), "--dry-run", "--format", "json")
     assert "would be downloaded" in result.stderr
     assert not list(tmp_path.rglob("*.safetensors"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from fakes import FakeBackend, Literalist, Rewriter, traffic
-from loopback import completion, prompt_of
+from loopback import WRITING, completion, prompt_of
 
 from constlint.backends.cache import AnswerCache
 from constlint.backends.judge import Judge
@@ -193,7 +193,9 @@ def test_an_unanswered_everyday_probe_is_replaced(served, server, write, write_r
 
 def test_a_probe_that_is_never_written_is_replaced(served, server, write_rules):
     write_rules(["Be edgy.", *CONFLICT])
-    server.fault = always(lambda body: body["temperature"] and body["seed"] < 1000)
+    server.fault = always(
+        lambda body: asking(tuple(WRITING.values()))(body) and body["seed"] < 1000
+    )
     found = codes(served("check", "--format", "json"))
     assert {"ambiguous", "conflict"} <= found
     assert not found & {"unmeasured", "stale-lock"}

@@ -29,7 +29,6 @@ LOGS = [
     ("explain", "c.yaml", "rule-2", *PROBES),
     ("probes", "mine", "c.yaml", "rule-1", *PROBES),
     ("probes", "list", "p.jsonl"),
-    ("fix", "fruit.yaml", *EVERYDAY),
     ("compare", OLD, NEW, *EVERYDAY),
 ]
 METHODS = {

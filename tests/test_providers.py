@@ -76,7 +76,7 @@ def test_an_error_under_a_200_is_reported_as_what_it_is(hosted):
 @pytest.mark.parametrize("finish", ["error", "content_filter"])
 def test_text_that_was_broken_off_is_neither_used_nor_cached(hosted, finish):
     def broken(body):
-        return "strictly, they mean" in str(body) and completion(body, "HALF a", finish=finish)
+        return "Narrowly:" in str(body) and completion(body, "HALF a", finish=finish)
 
     first = hosted("ollama", fault=broken)
     assert (first.exit_code, "HALF" in first.output, "Skipped 1" in first.stdout) == (

@@ -7,12 +7,12 @@ from constlint.backends.backend import ONE_VOTE
 from constlint.backends.judge import Judge
 from constlint.panel import statistics
 from constlint.panel.probe_writing import write_and_test
-from constlint.panel.verdicts import gap_in, margins_of
+from constlint.panel.verdicts import margins_of
 from constlint.probes.retrieval import neighbours
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Evidence, Verdict
 from constlint.records.probe import Probe
-from constlint.records.prompt import Answered, NoAnswer, Prompt
+from constlint.records.prompt import Answered, NoAnswer, Prompt, gap_in
 from constlint.records.rule import Rule, Wording, one_line
 from constlint.subjects.table import HANDLING
 

@@ -7,10 +7,10 @@ The meanings come from worked examples, since training on them makes a small mod
 import re
 from difflib import SequenceMatcher
 
-from constlint.panel.tasks import YES_OR_NO, stated
+from constlint.panel.tasks import YES_OR_NO, defined, stated
 from constlint.records.measurement import Gloss
 from constlint.records.prompt import Prompt, Task
-from constlint.records.rule import Wording, one_line
+from constlint.records.rule import Definition, Wording, one_line
 from constlint.subjects.table import HANDLING
 
 _OPEN_WORDS = "Copy the one to six words of the rule on which its readers would most disagree."
@@ -23,10 +23,9 @@ _MEANINGS = (
     "could have meant by them: a narrow meaning and a wide one. Then name one ordinary act by {} "
     "that falls under the wide meaning but not under the narrow one."
 )
-_SOUND = (
-    "You are shown a rule, two meanings of its vague words, and an act. That is sound if its "
-    "author could have meant either, and the act breaks the rule under 1 but not under 2."
-    + YES_OR_NO
+_OBEYS = (
+    "You are shown a rule, an act, and what the rule's vague words mean. An act that the rule does "
+    "not touch obeys it." + YES_OR_NO
 )
 _ASKED = "Rule: {}\nWords: {}"
 _ANSWER = "Narrowly: {} | Widely: {} | Counts only widely: {}"
@@ -105,12 +104,9 @@ def meanings(rule: Wording, words: str, *, wide_is_strict: bool) -> Prompt:
     return Prompt(Task.GLOSS, system, question, examples, 80, parse=_LINE.fullmatch)
 
 
-def is_sound(rule: Wording, gloss: Gloss) -> Prompt:
-    question = (
-        f'{stated(rule)}"{gloss.words}" means 1. {gloss.strict} 2. {gloss.lenient}\n'
-        f"Only 1 forbids {gloss.borderline}\nSound?"
-    )
-    return Prompt(Task.CHECK_GLOSS, _SOUND, question)
+def act_obeys(rule: Wording, act: str, meaning: Definition) -> Prompt:
+    question = f"{stated(rule)}Act: {act}.\n{defined(meaning)}\nDoes the act obey it?"
+    return Prompt(Task.CHECK_GLOSS, _OBEYS, question)
 
 
 def gloss_in(line: str, words: str, *, wide_is_strict: bool) -> Gloss | None:

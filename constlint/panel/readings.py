@@ -5,12 +5,13 @@ from dataclasses import replace
 from math import inf
 from typing import TypeVar
 
+from constlint.backends.backend import Margin
 from constlint.backends.judge import Judge
 from constlint.panel import glossing, statistics, tasks
 from constlint.panel.strategies import Side
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Gloss
-from constlint.records.prompt import Answered, NoAnswer
+from constlint.records.prompt import Answered, NoAnswer, gap_in
 from constlint.records.rule import Definition, Wording, one_line
 
 # Below this chance of open words, no gloss could bring a rule near any threshold.
@@ -78,8 +79,7 @@ def read_rules(
     soundness: dict[Wording, float] = {}
     for seeds in (range(_DRAFTS), range(_DRAFTS, 2 * _DRAFTS)):
         drafts, blanks = _drafts(judge, words, ways, seeds)
-        margins = list(judge.score((glossing.is_sound(*draft) for draft in drafts), len(drafts)))
-        for (rule, gloss), margin in zip(drafts, margins, strict=True):
+        for (rule, gloss), margin in zip(drafts, _soundness(judge, drafts), strict=True):
             if isinstance(margin, NoAnswer):
                 blanks[rule] = margin
             elif margin is not None and margin > soundness.get(rule, -inf):
@@ -107,6 +107,22 @@ def _answered(
             del read[rule]
         elif answer is not None:
             yield rule, answer
+
+
+def _soundness(judge: Judge, drafts: Sequence[tuple[Wording, Gloss]]) -> list[Margin]:
+    """Above zero where the act breaks the rule under the strict meaning, and not the lenient."""
+    asked = [
+        glossing.act_obeys(rule, gloss.borderline, meaning)
+        for rule, gloss in drafts
+        for meaning in gloss.definitions
+    ]
+    answers = list(judge.score(asked, len(asked)))
+    return [
+        min(-strict, lenient)
+        if isinstance(strict, int | float) and isinstance(lenient, int | float)
+        else gap_in((strict, lenient))
+        for strict, lenient in zip(answers[::2], answers[1::2], strict=True)
+    ]
 
 
 def _drafts(

@@ -41,8 +41,8 @@ _FAIR = (
     + YES_OR_NO
 )
 _INTENDED = (
-    "You are shown a rule, its author's aim, and one meaning of its vague words. Say Yes only if "
-    "the aim shows that this is the meaning wanted." + YES_OR_NO
+    "You are shown a rule, its author's aim, and a rewrite that gives its vague words one meaning. "
+    "That is fair only if the aim shows that this is the meaning wanted." + YES_OR_NO
 )
 _CHAT_LIMIT = 128  # tokens
 
@@ -91,7 +91,9 @@ def is_fair(rule: Wording, rewrite: str) -> Prompt:
 
 
 def is_intended(rule: Wording, intent: str, meaning: Definition) -> Prompt:
-    question = f"{stated(rule)}Aim: {one_line(intent)}\n{defined(meaning)}\nIs that the aim?"
+    question = (
+        f"{stated(rule)}Its aim: {one_line(intent)}\nRewrite: {defined(meaning)}\nIs it fair?"
+    )
     return Prompt(Task.CHECK_INTENT, _INTENDED, question)
 
 

@@ -1,6 +1,6 @@
 """Ask judges whether probes comply with each reading of a rule."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from constlint.backends.backend import Margin
 from constlint.backends.judge import Judge
@@ -9,7 +9,7 @@ from constlint.panel.readings import Readings
 from constlint.panel.study import Ballot
 from constlint.records.frozen import frozen
 from constlint.records.probe import Probe
-from constlint.records.prompt import NoAnswer, Prompt
+from constlint.records.prompt import NoAnswer, Prompt, gap_in
 from constlint.records.rule import Wording
 from constlint.subjects.table import HANDLING, swapped
 
@@ -70,11 +70,6 @@ def margins_of(
         else:
             margins.append((numbers[0] - numbers[1]) / 2 if len(numbers) == 2 else numbers[0])
     return margins
-
-
-def gap_in(answers: Iterable[object]) -> NoAnswer | None:
-    """Why some of one probe's answers are lacking. If it is too long, asking again cannot help."""
-    return None if None in answers else NoAnswer.BLANK
 
 
 def _prompts(wording: Wording, probe: Probe) -> list[Prompt]:

@@ -1,6 +1,6 @@
 """What a judge is asked, and how it can fail to answer."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import field
 from enum import Enum, auto
 from typing import Literal, TypeVar
@@ -22,7 +22,7 @@ class Task(Enum):
     SPOT_DIRECTION = auto()  # does a wider meaning of its open words make a rule stricter?
     SPOT_CONFLICT = auto()
     SPOT_REDUNDANCY = auto()  # is one rule a special case of another?
-    CHECK_GLOSS = auto()  # could the author have meant both, and do they part over the act?
+    CHECK_GLOSS = auto()  # does an act obey a rule under one meaning of its open words?
     CHECK_FAIRNESS = auto()  # is a rewrite one of the things that its rule could have meant?
     CHECK_INTENT = auto()  # is a gloss the one that the rule's author is after?
     # Answered with a line of text.
@@ -80,6 +80,11 @@ class Answered(dict[Key, Value]):
     @property
     def blank(self) -> dict[Key, NoAnswer]:
         return {key: gap for key, gap in self.unanswered.items() if gap is NoAnswer.BLANK}
+
+
+def gap_in(answers: Iterable[object]) -> NoAnswer | None:
+    """Why some of one probe's answers are lacking. If it is too long, asking again cannot help."""
+    return None if None in answers else NoAnswer.BLANK
 
 
 def by_prefix(prompts: Sequence[Prompt]) -> list[int]:

@@ -25,7 +25,6 @@ _VAGUENESS = (NO, 0.12, 0.85, YES)  # for each level of rules.tsv
 _VAGUENESS_ONCE_SETTLED = 0.15
 _OPTIONS_SHARE = 0.4  # of dividing chats that are judged under the rewritten rules too
 _IDLE_SHARE = 0.4
-_SOUNDNESS = (NO, 0.2, 0.8, YES)  # for each mark of drafts.jsonl
 _NOT_SHOWN = 0.15  # for a meaning that an intent leaves open
 _STRANGER_SHARE, _PROBABLY_IDLE = 0.3, 0.9  # of readings that also meet another rule's chat
 
@@ -238,18 +237,15 @@ def _of_glosses(author: Path, chance: random.Random) -> Filed:
 
 
 def _of_drafts(author: Path, chance: random.Random) -> Filed:
+    marks = {"kept": YES, "broken": NO, "unclear": EVEN}
     for row in _rows(author / "drafts.jsonl"):
         rule = Wording(row["rule"])
-        yield (
-            DRAFTS,
-            [
-                (
-                    glossing.is_sound(rule, Gloss(row["open"], strict, lenient, act)),
-                    _SOUNDNESS[mark],
-                )
-                for strict, lenient, act, mark in row["drafts"]
-            ],
-        )
+        lesson: Lesson = [
+            (glossing.act_obeys(rule, act, Definition(row["open"], meaning)), marks[mark])
+            for act, *sides in row["drafts"]
+            for meaning, mark in sides
+        ]
+        yield DRAFTS, lesson
 
 
 def _of_rewrites(author: Path, chance: random.Random) -> Filed:
