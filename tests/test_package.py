@@ -22,7 +22,7 @@ def test_the_wheel_holds_its_data_and_needs_no_torch(tmp_path):
     data = [f"schemas/{name}.schema.json" for name in ("constitution", "settings", "output")]
     data += [
         "subjects/reply.jsonl",
-        "backends/embedded/tuned/judge.json",
+        "backends/embedded/tuned/judging/training.json",
         "panel/exam.jsonl",
         "backends/default_judge.json",
     ]
