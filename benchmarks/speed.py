@@ -122,7 +122,7 @@ def main(data: Path, rule_count: int, probe_count: int) -> None:
     runs = {
         "constlint": by_backend(ours, asked),
         "constlint, float32": by_backend(
-            EmbeddedBackend(DEFAULT_MODEL, Setup(say), precision="float32"), asked
+            EmbeddedBackend(DEFAULT_MODEL, Setup(say, Access(precision="float32"))), asked
         ),
         "vLLM": by_vllm(dtypes[-1], asked),
         "llama.cpp": by_llama_cpp(files.folder, encoder, asked),

@@ -72,7 +72,7 @@ def open_judge(world, kind):
 
 def misses(judge, prompt=PROMPT, request="score"):
     """Ask the judge, with a fake in place of its model, and say whether the fake was asked."""
-    judge.backend = FakeBackend()
+    judge.backend = judge._host = FakeBackend()
     list(getattr(judge, request)([prompt], 1))
     return bool(judge.backend.asked)
 
@@ -170,7 +170,7 @@ def judge_with(key, folder, **capabilities):
 
 
 def asks_for_the_exam(judge):
-    judge.backend = FakeBackend()
+    judge.backend = judge._host = FakeBackend()
     exam.sit(judge, exam.built_in_cases()[:2])
     return bool(judge.backend.asked)
 

@@ -137,7 +137,7 @@ def test_only_split_votes_are_asked_again(hosted, server):
     hosted("anthropic", "--no-boundary")
     asked = [str(body["messages"]) for body in server.requests if body["max_tokens"] > 900]
     plain, strict = (
-        [q for q in asked if "obey it" in q and w in q] for w in ("Be exact", "letter")
+        [q for q in asked if "reply obey it" in q and w in q] for w in ("Be exact", "letter")
     )
     assert (len(plain), len(set(plain)), len(strict), len(set(strict))) == (6, 6, 24, 6)
 

@@ -217,7 +217,8 @@ def _of_pairs(author: Path, chance: random.Random) -> Filed:
 def _of_glosses(author: Path, chance: random.Random) -> Filed:
     for row in _rows(author / "glosses.jsonl"):
         rule = Wording(row["rule"], subject=row["subject"])
-        gloss = Gloss(row["open"], *row["readings"], row["borderline"])
+        strict, lenient = row["readings"]
+        gloss = Gloss(row["open"], strict, lenient, row["borderline"])
         yield OPEN_WORDS, [(glossing.open_words(rule), gloss.words)]
         direction = glossing.is_stricter_if_wider(rule, gloss.words)
         yield DIRECTIONS, [(direction, YES if row["wider"] == "strict" else NO)]
