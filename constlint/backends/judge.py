@@ -97,9 +97,6 @@ class Judge:
     def is_loaded(self) -> bool:
         return self._meter.loaded is self.backend
 
-    def say(self, message: str) -> None:
-        self.progress.say(message)
-
     def timed_rate(self) -> float | None:
         """Return the tokens a second of this judge's last run, if one was timed."""
         return self._cache.get([self._rate_key]).get(self._rate_key)

@@ -114,7 +114,9 @@ class Panel:
         if blanks := {probe for tally in tallies for probe in tally.unanswered} - known:
             names = sorted(repr(probe.id) for probe in blanks)
             more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
-            self.writer.say(f"Skipped, for lack of a verdict: {', '.join(names[:_NAMED])}{more}")
+            self.writer.progress.say(
+                f"Skipped, for lack of a verdict: {', '.join(names[:_NAMED])}{more}"
+            )
 
     def _probes(self, tally: Tally) -> Sequence[Probe]:
         return self.sample[tally.readings.rule.subject]

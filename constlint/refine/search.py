@@ -1,7 +1,7 @@
 """Seek an option for each gloss of each rule: a verified rewrite that says just that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from constlint.backends.judge import Judge
 from constlint.panel.readings import LIKELY_OPEN, read_rules
@@ -129,7 +129,6 @@ def _outcome(original: Original, quests: Sequence[_Quest]) -> Fix:
         "left untested, which a larger --effort would test": len(tried) - len(rejected),
     }
     reason = "; ".join(f"{count} {what}" for what, count in counts.items() if count)
-    fix = Fix(original.rule, options, rejected=tuple(own.verification for own in rejected))
-    if not options:
-        fix = replace(fix, reason=reason or f"no {'rewrite' if quests else 'reading'} was written")
-    return replace(fix, is_conclusive=not blanks)
+    reason = reason or f"no {'rewrite' if quests else 'reading'} was written"
+    misses = tuple(candidate.verification for candidate in rejected)
+    return Fix(original.rule, options, "" if options else reason, misses, is_conclusive=not blanks)
