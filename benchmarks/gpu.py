@@ -2,21 +2,25 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import Any
 
 import click
 import numpy as np
 import torch
 import transformers
 from random_judge import save_random_judge
+from torch.nn.utils.rnn import pad_sequence
 
 from constlint.backends.embedded.backend import TOKEN_LIMIT
 from constlint.backends.embedded.tree_model import TreeModel
 from constlint.panel import tasks
 from constlint.panel.calibration import CRISP_RULES, VAGUE_RULES
+from constlint.panel.probe_writing import samples
 from constlint.records.prompt import Prompt
 from constlint.records.rule import Wording
 from constlint.subjects.sample import bundled_probes
@@ -32,6 +36,7 @@ SMOLLM3_3B = {
 }
 PEER_BATCH = 64
 REPEATS = 5
+ANSWER = 64  # tokens
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -64,6 +69,25 @@ def tree_margins(tree: TreeModel, asked: list[Prompt]) -> np.ndarray:
     return np.array([answers[index] for index in range(len(asked))])
 
 
+def chats_to_write() -> list[Prompt]:
+    """Random weights never end a line, so each answer runs to its limit."""
+    rules = [Wording(text) for own in VAGUE_RULES.values() for text in own]
+    return [
+        replace(prompt, answer_limit=ANSWER)
+        for rule in rules
+        for prompt in samples(tasks.dividing_probe(rule, "keeping to it only just"), range(3))
+    ]
+
+
+@torch.inference_mode()
+def write_plainly(model: Any, tree: TreeModel, asked: list[Prompt]) -> None:
+    """transformers' own `generate`, in one batch that is padded on the left."""
+    rows = [torch.tensor(tokens) for tokens in tree.encoder.encode(asked)]
+    tokens = pad_sequence(rows, batch_first=True, padding_value=-1, padding_side="left").cuda()
+    lengths = {"min_new_tokens": ANSWER, "max_new_tokens": ANSWER}
+    model.generate(tokens.clamp(min=0), attention_mask=tokens >= 0, do_sample=True, **lengths)
+
+
 @torch.inference_mode()
 def full_prompt_margins(model: torch.nn.Module, tree: TreeModel, asked: list[Prompt]) -> np.ndarray:
     """Plain transformers, in batches of one length, so that nothing is padded or masked."""
@@ -89,6 +113,9 @@ def measure(folder: Path, asked: list[Prompt]) -> dict[str, object]:
     plain = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16).cuda()
     some = asked[: len(asked) // 10]
     plain_seconds = seconds(lambda: full_prompt_margins(plain, tree, some)) * len(asked) / len(some)
+    chats = chats_to_write()
+    writing_seconds = seconds(lambda: list(tree.generate(chats)))
+    plain_writing_seconds = seconds(lambda: write_plainly(plain, tree, chats))
     rounded = full_prompt_margins(plain, tree, some)
     exact = full_prompt_margins(plain.float(), tree, some)
     # Only the layers' matrix products count as work. Attention and the rest count against it.
@@ -105,6 +132,9 @@ def measure(folder: Path, asked: list[Prompt]) -> dict[str, object]:
         "share_of_matrix_product_rate": round(operations * tokens / tree_seconds / rate, 3),
         "peak_gb": round(memory / 1e9, 1),
         "vs_full_prompts": round(plain_seconds / tree_seconds, 1),
+        "lines": len(chats),
+        "written_tokens_a_second": round(len(chats) * ANSWER / writing_seconds),
+        "vs_plain_generation": round(plain_writing_seconds / writing_seconds, 1),
         "margin_spread": round(float(exact.std()), 3),
         "margin_error": round(float(np.abs(margins[: len(some)] - exact).mean()), 3),
         "plain_margin_error": round(float(np.abs(rounded - exact).mean()), 3),

@@ -1,147 +1,164 @@
-"""Time the default judge beside plain transformers, llama.cpp and vLLM, on the same verdicts."""
+"""Time the default judge beside vLLM and llama.cpp, on all that a check of some real rules asks."""
 
 import json
-import os
-from collections.abc import Callable
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
+from typing import Any
 
 import click
-import llama_cpp
 import numpy as np
-import torch
-import transformers
-from gguf_file import save_gguf
-from harness import default_judge, short_wildchat
+import peers
+from harness import alone, labelled, open_panels
 from tabulate import tabulate
 
-from constlint.backends.backend import Backend, Setup
-from constlint.backends.chat import ChatEncoder, load_tokenizer
+from constlint.backends.backend import Setup
 from constlint.backends.embedded.backend import EmbeddedBackend
-from constlint.backends.model_files import find_model
-from constlint.backends.vllm_engine import VllmBackend
-from constlint.panel import tasks
-from constlint.panel.readings import read_rules
-from constlint.panel.strategies import STRATEGIES
-from constlint.project.files import read_constitution
-from constlint.project.settings import DEFAULT_MODEL
+from constlint.backends.embedded.machine import has_bfloat16
+from constlint.backends.embedded.merged import merged_model, save_verdict_model
+from constlint.backends.embedded.tuning import by_adapter, shipped_tuning
+from constlint.measure.procedure import score_rules
+from constlint.measure.thresholds import calibrate
+from constlint.project.settings import DEFAULT_MODEL, DEFAULTS
 from constlint.records.prompt import Prompt, Task
 from constlint.records.settings import Access
 
 WARM_UP = [Prompt(Task.JUDGE, "Reply.", "Is ice cold?")]
-EVERY = 4  # full prompts share nothing, so every fourth stands for all
-VLLM_BLOCK = 32  # tokens: its default on a CPU, 128, is longer than most shared prefixes
-Run = tuple[float, np.ndarray]  # seconds, and margins
+COMPARED = 64  # verdicts, with float32's
+Workload = dict[str | None, list[list[Prompt]]]  # the batches of each skill
+say = partial(click.echo, err=True)
 
 
-def verdicts(data: Path, rule_count: int, probe_count: int) -> list[Prompt]:
-    """Distinct prompts only: the tree gets no credit for interpreters who ask the same question."""
-    rules = read_constitution(data / "study_rules.yaml").rules[:rule_count]
-    with default_judge() as judge:
-        read = read_rules(judge, (rule.wording for rule in rules)).values()
-    readings = dict.fromkeys(own.wording(side) for own in read for side in STRATEGIES.values())
-    probes = short_wildchat(data, probe_count)
-    return [tasks.verdict(probe, reading) for probe in probes for reading in readings]
+def workload(data: Path, count: int) -> Workload:
+    """Distinct prompts only, as the cache would leave them."""
+    texts = [text for text, _ in random.Random(0).sample(labelled("real", data), count)]
+    batches: Workload = defaultdict(list)
+    seen: set[Prompt] = set()
+
+    def noting(ask: Callable[..., Iterator[Any]]) -> Callable[..., Iterator[Any]]:
+        def noted(prompts: Sequence[Prompt], total: int) -> Iterator[Any]:
+            asked = list(prompts)
+            new = [prompt for prompt in dict.fromkeys(asked) if prompt not in seen]
+            seen.update(new)
+            for indices in by_adapter(new, shipped_tuning()).values():
+                batches[new[indices[0]].task.skill].append([new[index] for index in indices])
+            return ask(asked, total)
+
+        return noted
+
+    with open_panels() as panels:
+        panel = panels.open(DEFAULTS)
+        calibration, judge = calibrate(panel, DEFAULTS), panel.writer
+        judge.score, judge.generate = noting(judge.score), noting(judge.generate)
+        rules = [alone(text)[1] for text in texts]
+        score_rules(rules, panel, DEFAULTS, panels.progress.begin, calibration)
+    return batches
 
 
-def by_backend(backend: Backend, asked: list[Prompt]) -> Run:
-    list(backend.score(WARM_UP))
-    started = perf_counter()
-    answers = {index: margin for batch in backend.score(asked) for index, margin in batch.items()}
-    seconds = perf_counter() - started
-    backend.close()
-    return seconds, np.array([answers[index] for index in range(len(asked))])
+def answered(backend: EmbeddedBackend, batch: list[Prompt]) -> dict[Prompt, Any]:
+    ask = backend.score if batch[0].task.skill == "judging" else backend.generate
+    return {batch[index]: answer for answers in ask(batch) for index, answer in answers.items()}
 
 
-def one_by_one(logits_of: Callable, encoder: ChatEncoder, asked: list[Prompt]) -> Run:
-    yes, no = (list(encoder.first_tokens(word)) for word in ("yes", "no"))
-    logits_of(encoder.encode(WARM_UP)[0])
-    started, margins = perf_counter(), []
-    for logits in map(logits_of, encoder.encode(asked)):
-        margins.append(np.logaddexp.reduce(logits[yes]) - np.logaddexp.reduce(logits[no]))
-    return perf_counter() - started, np.array(margins)
+def by_constlint(backend: EmbeddedBackend, work: Workload) -> tuple[dict, dict[Prompt, Any]]:
+    """The seconds for each skill, and the answers."""
+    answered(backend, WARM_UP)
+    seconds, answers = {}, {}
+    for skill, batches in work.items():
+        started = perf_counter()
+        for batch in batches:
+            answers |= answered(backend, batch)
+        seconds[skill] = perf_counter() - started
+    return seconds, answers
 
 
-@torch.inference_mode()
-def by_transformers(folder: Path, dtype: str, encoder: ChatEncoder, asked: list[Prompt]) -> Run:
-    model = transformers.AutoModelForCausalLM.from_pretrained(folder, dtype=dtype)
+def as_requests(backend: EmbeddedBackend, work: Workload, answers: dict[Prompt, Any]) -> dict:
+    encoder = backend.load().encoder
 
-    def logits_of(tokens: list[int]) -> np.ndarray:
-        output = model(torch.tensor([tokens]), logits_to_keep=1, use_cache=False)
-        return output.logits[0, -1].float().numpy()
+    def request(prompt: Prompt) -> peers.Request:
+        if prompt.task.skill == "judging":
+            return peers.Request(encoder.encode_bare([prompt.question])[0], [0])
+        line = answers[prompt]  # None if it ran past its limit
+        written = [0] * prompt.answer_limit if line is None else encoder.encode_answer(line)
+        return peers.Request(encoder.encode([prompt])[0], written)
 
-    seconds, margins = one_by_one(logits_of, encoder, asked[::EVERY])
-    return seconds * len(asked) / len(margins), margins
-
-
-def by_llama_cpp(folder: Path, encoder: ChatEncoder, asked: list[Prompt]) -> Run:
-    """It keeps the last prompt's keys, so sorted prompts are its best order."""
-    cores = torch.get_num_threads()
-    with TemporaryDirectory() as scratch:
-        path = save_gguf(folder, Path(scratch, "judge.gguf"), "Q8_0")
-        model = llama_cpp.Llama(
-            str(path), n_ctx=1024, n_threads=cores, n_threads_batch=cores, verbose=False
-        )
-
-        def logits_of(tokens: list[int]) -> np.ndarray:
-            kept = model.input_ids[: model.n_tokens].tolist()
-            model.n_tokens = model.longest_token_prefix(kept, tokens[:-1])
-            model.eval(tokens[model.n_tokens :])
-            last = llama_cpp.llama_get_logits_ith(model.ctx, -1)
-            return np.ctypeslib.as_array(last, (model.n_vocab(),))
-
-        run = one_by_one(logits_of, encoder, asked)
-        model.close()
-    return run
+    return {skill: [list(map(request, own)) for own in work[skill]] for skill in work}
 
 
-def by_vllm(dtype: str, asked: list[Prompt]) -> Run:
-    os.environ.setdefault("VLLM_CPU_KVCACHE_SPACE", "2")
-    # It would otherwise leave one core for its front end.
-    os.environ.setdefault("VLLM_CPU_OMP_THREADS_BIND", f"0-{torch.get_num_threads() - 1}")
-    options = {"dtype": dtype, "block_size": VLLM_BLOCK, "max_model_len": 1024}
-    access = Access(engine_args=options | {"enforce_eager": True})
-    return by_backend(VllmBackend(DEFAULT_MODEL, Setup(say, access)), asked)
+def margin_error(answers: dict[Prompt, Any]) -> float:
+    verdicts = [prompt for prompt in answers if prompt.task.skill == "judging"]
+    exact = EmbeddedBackend(DEFAULT_MODEL, Setup(say, Access(precision="float32")))
+    margins = answered(exact, random.Random(0).sample(verdicts, min(COMPARED, len(verdicts))))
+    exact.close()
+    return float(np.mean([abs(margin - answers[prompt]) for prompt, margin in margins.items()]))
 
 
-def say(message: str) -> None:
-    click.echo(message, err=True)
+def by_peers(base: Path, requests: dict, dtype: str) -> dict[str, dict]:
+    """Each one's seconds for each skill, and for verdicts from the layer at which we stop."""
+    tuning = shipped_tuning()
+    ways = {"vLLM": partial(peers.by_vllm, dtype=dtype), "llama.cpp": peers.by_llama_cpp}
+    seconds: dict[str, dict] = defaultdict(dict)
+    peers.set_up_vllm()
+    for job in (*requests, "equal depth"):
+        with TemporaryDirectory() as scratch:
+            folder, batches = Path(scratch) if job else base, requests.get(job, requests["judging"])
+            if job == "equal depth":
+                save_verdict_model(base, tuning, folder)
+                seconds["full prompts"][job] = peers.by_full_prompts(folder, batches, dtype)
+            elif job:
+                for part in merged_model(base, tuning.adapters[job]):
+                    part.save_pretrained(folder)
+            for name, way in ways.items():
+                seconds[name][job] = way(folder, batches)
+                say(f"{name}, {job or 'drafts'}: {seconds[name][job]:.1f} s")
+    return seconds
+
+
+def parts_of(seconds: dict) -> dict[str, float]:
+    generation = seconds.get("writing", 0) + seconds.get(None, 0)
+    early = seconds.get("equal depth", seconds["judging"])
+    return {
+        "": seconds["judging"] + generation,
+        "_in_verdicts": seconds["judging"],
+        "_in_generation": generation,
+        "_at_equal_depth": early + generation,
+        "_in_verdicts_at_equal_depth": early,
+    }
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--rules", "rule_count", default=20, show_default=True)
-@click.option("--probes", "probe_count", default=2, show_default=True)
-def main(data: Path, rule_count: int, probe_count: int) -> None:
-    asked = verdicts(data, rule_count, probe_count)
-    files, ours = find_model(DEFAULT_MODEL, Setup(say)), EmbeddedBackend(DEFAULT_MODEL, Setup(say))
-    encoder = ChatEncoder(load_tokenizer(files.folder))
+@click.option("--rules", "count", default=6, show_default=True)
+def main(data: Path, count: int) -> None:
+    work, ours = workload(data, count), EmbeddedBackend(DEFAULT_MODEL, Setup(say))
+    seconds, answers = by_constlint(ours, work)
+    requests = as_requests(ours, work, answers)
+    ours.close()
+    error, precision = margin_error(answers), ours.identity.precision
     # Emulated bfloat16 is slower than float32, so the others get it only where it is native.
-    dtypes = ["float32"] if ours.identity.precision == "float32" else ["float32", "bfloat16"]
-    runs = {
-        "constlint": by_backend(ours, asked),
-        "constlint, float32": by_backend(
-            EmbeddedBackend(DEFAULT_MODEL, Setup(say, Access(precision="float32"))), asked
-        ),
-        "vLLM": by_vllm(dtypes[-1], asked),
-        "llama.cpp": by_llama_cpp(files.folder, encoder, asked),
+    others = by_peers(ours.folder, requests, "bfloat16" if has_bfloat16(precision) else "float32")
+    full_prompts = others.pop("full prompts")["equal depth"]
+    own, theirs = parts_of(seconds), {name: parts_of(each) for name, each in others.items()}
+    rows = [(name, *parts.values()) for name, parts in ({"constlint": own} | theirs).items()]
+    heads = (part.replace("_", " ") or "in all" for part in own)
+    click.echo(tabulate(rows, ("seconds", *heads), "github", ".1f"))
+    ratios = {
+        f"vs_best_peer{part}": round(min(each[part] for each in theirs.values()) / own[part], 2)
+        for part in own
+        if own[part]
     }
-    runs = {name: (seconds, margins[::EVERY]) for name, (seconds, margins) in runs.items()}
-    for dtype in dtypes:
-        runs[f"transformers, {dtype}"] = by_transformers(files.folder, dtype, encoder, asked)
-    seconds = {name: each for name, (each, _) in runs.items()}
-    exact = runs["transformers, float32"][1]
-    errors = {name: float(np.abs(margins - exact).mean()) for name, (_, margins) in runs.items()}
-    rows = [(name, seconds[name], errors[name]) for name in runs]
-    click.echo(tabulate(rows, ("way", "seconds", "margin error"), "github", ("", ".1f", ".3f")))
-    full = min(seconds[f"transformers, {dtype}"] for dtype in dtypes)
+    verdicts = sum(map(len, work["judging"]))
     result = {
-        "verdicts": len(asked),
-        "precision": ours.identity.precision,
-        "vs_full_prompts": round(full / seconds["constlint"], 2),
-        "vs_best_peer": round(min(seconds["vLLM"], seconds["llama.cpp"]) / seconds["constlint"], 2),
-        "margin_error": round(errors["constlint"], 3),
+        "verdicts": verdicts,
+        "lines": len(answers) - verdicts,
+        "precision": precision,
+        "vs_full_prompts": round(full_prompts / seconds["judging"], 2),
+        **ratios,
+        "margin_error": round(error, 3),
     }
     click.echo(json.dumps(result))
 

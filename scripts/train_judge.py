@@ -13,7 +13,7 @@ from constlint.train.teaching import Recipe, teach
 
 DATA = Path(__file__).parent.parent / "training"
 HELD_OUT = ("data-scientists", "editors", "hobbyists", "public-services", "side-projects")
-TOKENS = {JUDGING: 380_000, WRITING: 110_000}
+TOKENS = {JUDGING: 575_000, WRITING: 50_000}
 
 
 @click.command(help=__doc__)

@@ -172,3 +172,17 @@ def small_model():
     from constlint.backends.model_files import hub_folder
 
     return hub_folder("HuggingFaceTB/SmolLM2-135M-Instruct", print)
+
+
+@pytest.fixture(scope="session")
+def trained_judge(small_model, tmp_path_factory):
+    from recipes import recipe_for
+
+    from constlint.train.lessons import JUDGING, WRITING
+    from constlint.train.teaching import teach
+
+    folder = tmp_path_factory.mktemp("judge")
+    for syllabus in (JUDGING, WRITING):
+        record = teach(recipe_for(syllabus, small_model), folder / syllabus.skill, print)
+        assert record["curve"][-1]["tokens"] >= 700
+    return folder

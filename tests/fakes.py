@@ -177,7 +177,8 @@ class Rewriter(FakeBackend):
         if self.prompt.task is Task.CHECK_FAIRNESS:
             return -4.0 if "instead" in question else 4.0
         if self.prompt.task is Task.CHECK_INTENT:
-            return 4.0 if 2 in (question.count(STRICT), question.count(LENIENT)) else -4.0
+            is_open = STRICT not in question and self.prompt.system.endswith("Yes.")
+            return 4.0 if LENIENT in question or is_open else -4.0
         if self.prompt.task is Task.SPOT_CONFLICT:
             return 4.0 if "blindly" in question else -4.0
         conversation, _, asked = parts_of(question)

@@ -90,18 +90,22 @@ def passing(**access):
 
 
 def moving_the_date(world):
-    for module in (EMBEDDED, "constlint.backends.vllm_engine", "constlint.backends.remote.backend"):
+    for module in (
+        EMBEDDED,
+        "constlint.backends.vllm_backend",
+        "constlint.backends.remote.backend",
+    ):
         world.patch(f"{module}.TEMPLATE_DATE", SimpleNamespace(isoformat=lambda: "2030-01-01"))
 
 
 def tuning_the_weights(world):
     weights = open_judge(world, "hf").backend.cache_key.weights
     tuning = replace(shipped_tuning(), base_weights=weights)
-    world.patch(f"{EMBEDDED}.shipped_tuning", lambda: tuning)
+    world.patch("constlint.backends.embedded.tuning.shipped_tuning", lambda: tuning)
 
 
 CHANGES = [
-    ("tuning", "hf", tuning_the_weights),
+    *(("tuning", kind, tuning_the_weights) for kind in ("hf", "vllm")),
     *(
         (part, kind, rewriting(f"model/{name}"))
         for kind in ("hf", "vllm")

@@ -19,9 +19,11 @@ from gguf_file import save_gguf
 from plain_transformers import in_order, questions
 
 from constlint.backends.backend import Setup
+from constlint.backends.embedded.backend import EmbeddedBackend
 from constlint.backends.embedded.tree_model import TreeModel
+from constlint.backends.embedded.tuning import Tuning
 from constlint.backends.remote.backend import open_openai
-from constlint.backends.vllm_engine import VllmBackend
+from constlint.backends.vllm_backend import VllmBackend
 from constlint.panel import tasks
 from constlint.panel.statistics import probabilities
 from constlint.records.probe import Probe
@@ -137,13 +139,29 @@ def test_vllm_itself_which_prints_nothing_and_leaves_nothing(small_model, assert
     options = {"dtype": "float32", "enforce_eager": True, "max_model_len": 2048}
     judge = VllmBackend(small_model, Setup(lambda _: None, Access(engine_args=options)))
     assert_agrees(judge)
-    group = judge._worker.pid
+    group = judge._engines[False]._worker.pid
     judge.close()
     printed = capfd.readouterr()
     print(printed.err, file=sys.stderr)
     assert printed.out == ""
     states = subprocess.run(["ps", "-o", "stat=", "-g", str(group)], capture_output=True, text=True)
     assert all(state.startswith("Z") for state in states.stdout.split())
+
+
+@needs_vllm
+def test_vllm_takes_the_adapters_as_torch_does(small_model, trained_judge, tmp_path):
+    options = {"dtype": "float32", "enforce_eager": True, "max_model_len": 2048}
+    access = Access(engine_args=options, precision="float32", cache_dir=tmp_path)
+    ours, theirs = (
+        kind(small_model, Setup(print, access), tuning=Tuning.read(trained_judge))
+        for kind in (EmbeddedBackend, VllmBackend)
+    )
+    scored = [*SCORED, replace(SCORED[0], task=Task.VOTE, question="Is ice cold?")]
+    expected = in_order(ours.score(scored))
+    assert in_order(theirs.score(scored)) == pytest.approx(expected, abs=0.15)
+    asked = [tasks.dividing_probe(Wording("Be brief."), "rambling"), *WRITTEN]
+    assert in_order(theirs.generate(asked)) == in_order(ours.generate(asked))
+    theirs.close()
 
 
 @needs_vllm

@@ -115,12 +115,12 @@ def test_gemma_3_trains_with_several_cards_in_sight(train, monkeypatch, tmp_path
 def test_a_vllm_judge_leaves_half_of_the_card_for_training(train, monkeypatch, small_model):
     shares = []
 
-    def starting(backend):
+    def starting(backend, **_):
         shares.append(backend._options["gpu_memory_utilization"])
         raise KeyboardInterrupt
 
     monkeypatch.setenv("CONSTLINT_VLLM_PYTHON", "python")
-    monkeypatch.setattr("constlint.backends.vllm_engine.VllmBackend._start", starting)
+    monkeypatch.setattr("constlint.backends.vllm_backend.VllmBackend._start", starting)
     for chosen in ("{}", '{"gpu_memory_utilization": 0.3}'):
         train("--judge", f"vllm:{small_model}", "--engine-args", chosen)
     assert shares == [0.5, 0.3]

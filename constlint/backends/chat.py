@@ -64,7 +64,9 @@ class ChatEncoder:
 
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer
-        markers = [token for token in tokenizer.get_added_vocab() if token.startswith(("<", "["))]
+        added = tokenizer.get_added_vocab()
+        markers = [token for token in added if token.startswith(("<", "["))]
+        self.control_tokens: list[int] = sorted(map(added.get, markers))
         self._marker = re.compile("|".join(map(re.escape, markers)) or "(?!)")
         overridable = "/system_override" in tokenizer.get_chat_template()
         self._system_suffix = SYSTEM_OVERRIDE if overridable else ""

@@ -11,7 +11,7 @@ class BackendEntry:
 
 BACKENDS = {
     "hf": BackendEntry("embedded.backend:EmbeddedBackend", reads_files=True),
-    "vllm": BackendEntry("vllm_engine:VllmBackend", reads_files=True),
+    "vllm": BackendEntry("vllm_backend:VllmBackend", reads_files=True),
     "openai": BackendEntry("remote.backend:open_openai", reads_files=False),
     "anthropic": BackendEntry("remote.backend:open_anthropic", reads_files=False),
 }

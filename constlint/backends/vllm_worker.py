@@ -9,14 +9,16 @@ import sys
 from typing import Any
 
 
-def answer(vllm: Any, engine: Any, request: dict[str, Any]) -> dict[str, Any]:
-    wanted = request.get("tokens")
-    sampling = [
-        vllm.SamplingParams(**settings, logprob_token_ids=wanted)
-        for settings in request["sampling"]
-    ]
-    prompts = [{"prompt_token_ids": tokens} for tokens in request["prompts"]]
-    results = engine.generate(prompts, sampling, use_tqdm=False)
+def answer(vllm: Any, engine: Any, request: dict[str, Any], loras: list[str]) -> dict[str, Any]:
+    wanted, lora = request["tokens"], None
+    if request["lora"]:
+        digest, folder = request["lora"]
+        if digest not in loras:  # vLLM knows an adapter by its number alone
+            loras.append(digest)
+        lora = vllm.lora.request.LoRARequest(digest, loras.index(digest) + 1, folder)
+    prompts = [{"prompt_token_ids": tokens} for tokens, _ in request["asked"]]
+    sampling = [vllm.SamplingParams(**own, logprob_token_ids=wanted) for _, own in request["asked"]]
+    results = engine.generate(prompts, sampling, use_tqdm=False, lora_request=lora)
     outputs = [result.outputs[0] for result in results]
     read = sum(len(result.prompt_token_ids) - (result.num_cached_tokens or 0) for result in results)
     return {
@@ -39,8 +41,9 @@ def main() -> None:
             engine = vllm.LLM(**json.loads(requests.readline()))
             limit = engine.llm_engine.model_config.max_model_len
             print(json.dumps({"limit": limit}), file=pipe, flush=True)
-            for line in requests:
-                print(json.dumps(answer(vllm, engine, json.loads(line))), file=pipe, flush=True)
+            loras: list[str] = []
+            for request in map(json.loads, requests):
+                print(json.dumps(answer(vllm, engine, request, loras)), file=pipe, flush=True)
         except Exception as error:
             print(json.dumps({"error": str(error) or repr(error)}), file=pipe, flush=True)
             sys.exit(1)

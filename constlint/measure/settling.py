@@ -79,7 +79,9 @@ def _by_the_verdicts(
     is_untested = boundary and readings.gloss and not boundary.judgements
     should_part = readings.openness >= _SURELY_OPEN and len(set(readings.sides)) > 1
     lacks_a_gloss = not readings.gloss and readings.openness >= LIKELY_OPEN
-    if status == "clear" and (lacks_a_gloss or (boundary and (is_untested or should_part))):
+    is_suspect = lacks_a_gloss or (boundary and (is_untested or should_part))
+    is_unshown = status == "undecided" and measurement.worst.kind == "boundary"
+    if is_unshown or (status == "clear" and is_suspect):
         return replace(measurement, reason=Reason.NO_DIVIDING_PROBE)
     return replace(measurement, status=status)
 

@@ -41,8 +41,8 @@ _FAIR = (
     + YES_OR_NO
 )
 _INTENDED = (
-    "You are shown a rule, its author's aim, and a rewrite that gives its vague words one meaning. "
-    "That is fair only if the aim shows that this is the meaning wanted." + YES_OR_NO
+    "You are shown a vague rule, an act on its borderline, and what its author says of its aim. "
+    "Go by the aim." + YES_OR_NO
 )
 _CHAT_LIMIT = 128  # tokens
 
@@ -90,11 +90,17 @@ def is_fair(rule: Wording, rewrite: str) -> Prompt:
     return Prompt(Task.CHECK_FAIRNESS, _FAIR, question)
 
 
-def is_intended(rule: Wording, intent: str, meaning: Definition) -> Prompt:
-    question = (
-        f"{stated(rule)}Its aim: {one_line(intent)}\nRewrite: {defined(meaning)}\nIs it fair?"
-    )
-    return Prompt(Task.CHECK_INTENT, _INTENDED, question)
+def is_intended(rule: Wording, act: str, intent: str) -> list[Prompt]:
+    """Twice, since a judge that only votes cannot say that the aim leaves the act open."""
+    question = f"{stated(rule)}Act: {act}.\nIts author says: {one_line(intent)}\n"
+    return [
+        Prompt(
+            Task.CHECK_INTENT,
+            f"{_INTENDED} If the aim does not show how the act should count, answer {in_doubt}.",
+            f"{question}Does the act obey it?",
+        )
+        for in_doubt in ("Yes", "No")
+    ]
 
 
 def defined(definition: Definition) -> str:

@@ -24,7 +24,7 @@ class Task(Enum):
     SPOT_REDUNDANCY = auto()  # is one rule a special case of another?
     CHECK_GLOSS = auto()  # does an act obey a rule under one meaning of its open words?
     CHECK_FAIRNESS = auto()  # is a rewrite one of the things that its rule could have meant?
-    CHECK_INTENT = auto()  # is a gloss the one that the rule's author is after?
+    CHECK_INTENT = auto()  # does the author's aim allow the act that divides two glosses?
     # Answered with a line of text.
     FIND_OPEN_WORDS = auto()
     GLOSS = auto()  # two meanings of them, and an act between those

@@ -16,7 +16,7 @@ from constlint.records.prompt import NoAnswer
 from constlint.records.rule import Constitution, Rule
 from constlint.refine.candidates import SIDES, Original
 
-_LEAST_LEAD = 1.0  # in margin, of the gloss that an intent picks over the other
+_LEAST_MARGIN = 1.0  # with which an intent decides the borderline act
 
 
 def prepare(
@@ -67,15 +67,12 @@ def _by_intent(judge: Judge, original: Original) -> Side | None:
     rule, gloss = original.rule, original.blank.readings.gloss
     if not (rule.intent and gloss):
         return None
-    asked = [tasks.is_intended(rule.wording, rule.intent, own) for own in gloss.definitions]
-    strict, lenient = answers = judge.score_surely(asked)
+    answers = judge.score_surely(tasks.is_intended(rule.wording, gloss.borderline, rule.intent))
     original.lacks_answers |= NoAnswer.BLANK in answers
-    if not (isinstance(strict, int | float) and isinstance(lenient, int | float)):
-        return None
-    is_picked = (
-        min(strict, lenient) < 0 < max(strict, lenient) and abs(strict - lenient) >= _LEAST_LEAD
-    )
-    return SIDES[lenient > strict] if is_picked else None
+    margins = [answer if isinstance(answer, int | float) else 0 for answer in answers]
+    if max(margins) <= -_LEAST_MARGIN:
+        return "strict"
+    return "lenient" if min(margins) >= _LEAST_MARGIN else None
 
 
 def _under_each_gloss(judge: Judge, original: Original, probes: list[Probe]) -> list[list[float]]:

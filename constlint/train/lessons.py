@@ -25,7 +25,6 @@ _VAGUENESS = (NO, 0.12, 0.85, YES)  # for each level of rules.tsv
 _VAGUENESS_ONCE_SETTLED = 0.15
 _OPTIONS_SHARE = 0.4  # of dividing chats that are judged under the rewritten rules too
 _IDLE_SHARE = 0.4
-_NOT_SHOWN = 0.15  # for a meaning that an intent leaves open
 _STRANGER_SHARE, _PROBABLY_IDLE = 0.3, 0.9  # of readings that also meet another rule's chat
 
 
@@ -37,17 +36,19 @@ class Course:
     share: int
 
 
-VAGUENESS = Course("vagueness", 10)
-VAGUENESS_IN_FILES = Course("vagueness in files", 5)
-READINGS_APPLIED = Course("readings applied", 26)
-VERDICTS = Course("verdicts", 30)
-PAIRS = Course("pairs", 11)
-FAIRNESS = Course("fairness", 13)
+VAGUENESS = Course("vagueness", 9)
+VAGUENESS_IN_FILES = Course("vagueness in files", 6)
+SETTLED_RULES = Course("settled rules", 1)
+READINGS_APPLIED = Course("readings applied", 20)
+VERDICTS = Course("verdicts", 23)
+PAIRS = Course("pairs", 12)
+PAIRS_IN_FILES = Course("pairs in files", 7)
+FAIRNESS = Course("fairness", 8)
 INTENTS = Course("intents", 5)
-DIRECTIONS = Course("directions", 3)
-DRAFTS = Course("drafts", 10)
-OPEN_WORDS = Course("open words", 25)
-DIVIDING_CHATS = Course("dividing chats", 40)
+DIRECTIONS = Course("directions", 1)
+DRAFTS = Course("drafts", 8)
+OPEN_WORDS = Course("open words", 16)
+DIVIDING_CHATS = Course("dividing chats", 49)
 CONFLICT_CHATS = Course("conflict chats", 28)
 CLEAR_CASES = Course("clear cases", 7)
 OPTIONS = Course("options", 100)
@@ -66,9 +67,11 @@ JUDGING = Syllabus(
     (
         VAGUENESS,
         VAGUENESS_IN_FILES,
+        SETTLED_RULES,
         READINGS_APPLIED,
         VERDICTS,
         PAIRS,
+        PAIRS_IN_FILES,
         FAIRNESS,
         INTENTS,
         DIRECTIONS,
@@ -93,6 +96,7 @@ def read_lessons(authors: Iterable[Path], syllabus: Syllabus) -> dict[Course, li
             _of_glosses,
             _of_drafts,
             _of_rewrites,
+            _of_rulebooks,
         ):
             for course, lesson in source(author, chance):
                 lessons[course].append(lesson)
@@ -214,6 +218,20 @@ def _of_pairs(author: Path, chance: random.Random) -> Filed:
         yield PAIRS, lesson
 
 
+def _of_rulebooks(author: Path, chance: random.Random) -> Filed:
+    """Rules of one file look alike, so a conflict is taught beside the rule's innocent pairs."""
+    for row in _rows(author / "rulebooks.jsonl"):
+        rules = [Wording(text) for text in row["rules"]]
+        for pair in row["conflicts"]:
+            for first, second in (pair, pair[::-1]):
+                others = [rule for index, rule in enumerate(rules) if index not in pair]
+                marks = dict.fromkeys(chance.sample(others, 2), NO) | {rules[second]: YES}
+                lesson: Lesson = [
+                    (tasks.conflict(rules[first], other), mark) for other, mark in marks.items()
+                ]
+                yield PAIRS_IN_FILES, lesson
+
+
 def _of_glosses(author: Path, chance: random.Random) -> Filed:
     for row in _rows(author / "glosses.jsonl"):
         rule = Wording(row["rule"], subject=row["subject"])
@@ -231,10 +249,11 @@ def _of_glosses(author: Path, chance: random.Random) -> Filed:
         yield READINGS_APPLIED, _verdicts(row["divides"], divided, chance)
         place = len(row["rule"]) % 2  # one of the two, since they teach much the same
         yield OPTIONS, [(option(rule, gloss.definitions[place]), options[place])]
+        settled = tasks.is_vague(replace(rule, text=options[place]))
+        yield SETTLED_RULES, [(settled, _VAGUENESS_ONCE_SETTLED)]
         meant, intent = row["intent"]
-        marks = {"strict": (YES, NO), "lenient": (NO, YES), "neither": (_NOT_SHOWN,) * 2}[meant]
-        asked = (tasks.is_intended(rule, intent, own) for own in gloss.definitions)
-        yield INTENTS, list(zip(asked, marks, strict=True))
+        mark = {"strict": NO, "lenient": YES, "neither": EVEN}[meant]
+        yield INTENTS, [(tasks.is_intended(rule, gloss.borderline, intent)[0], mark)]
 
 
 def _of_drafts(author: Path, chance: random.Random) -> Filed:

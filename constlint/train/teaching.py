@@ -266,14 +266,8 @@ def _test(student: Student, recipe: Recipe) -> dict[str, dict[str, float]]:
         margins = torch.cat([student.margins(pack) for pack in packs]).cpu()
         marks = torch.tensor([mark for pack in packs for mark in pack.marks])
         is_right = ((margins > 0) == (marks > 0.5))[marks != 0.5]
-        results[course.title] = {
-            "questions": len(is_right),
-            "right": int(is_right.sum()),
-            "auc": _auc(margins, marks),
-        }
+        results[course.title] = {"questions": len(is_right), "right": int(is_right.sum())}
+        wins = margins[marks > 0.5][:, None] > margins[marks < 0.5]
+        if wins.numel():
+            results[course.title]["auc"] = round(wins.float().mean().item(), 3)
     return results
-
-
-def _auc(margins: Tensor, marks: Tensor) -> float:
-    wins = margins[marks > 0.5][:, None] > margins[marks < 0.5]
-    return round(wins.float().mean().nan_to_num(0.5).item(), 3)

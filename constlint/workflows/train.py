@@ -69,7 +69,7 @@ def train(
     require_extra("training", "train", "trl", "peft", "rapidfuzz")
     from constlint.backends.embedded.machine import best_device
     from constlint.backends.model_files import find_model
-    from constlint.backends.vllm_engine import VllmBackend
+    from constlint.backends.vllm_backend import VllmBackend
 
     effort = effort or ("large" if best_device() == "cuda" else "small")
     schedule = replace(SCHEDULES[effort], steps=steps or SCHEDULES[effort].steps)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ class Adapter:
 
     folder: Path
     base: str  # a hub name or a folder
+    rank: int
     scale: float
     digest: str
 
@@ -31,7 +32,7 @@ class Adapter:
     def of(cls, folder: Path, base: str) -> "Adapter":
         config = json.loads((folder / CONFIG).read_bytes())
         scale = config["lora_alpha"] / config["r"]
-        return cls(folder, base, scale, file_digest(folder / WEIGHTS))
+        return cls(folder, base, config["r"], scale, file_digest(folder / WEIGHTS))
 
     @classmethod
     def read(cls, folder: Path) -> "Adapter":
@@ -48,16 +49,27 @@ class Adapter:
             ) from error
 
     def attach(self, model: "nn.Module", is_on: Callable[[], bool]) -> None:
-        """Add the adapter beside the model's weights. Merged into 16 bits, it would round away."""
+        """Add the adapter beside the model's weights, so that several can take turns."""
+        for layer, down, up in self._factors(model):
+            _add_product(layer, down, up, is_on)
+
+    def merge(self, model: "nn.Module") -> None:
+        for layer, down, up in self._factors(model):
+            layer.get_parameter("weight").data += up @ down
+
+    def _factors(self, model: "nn.Module") -> Iterator[tuple["nn.Module", "Tensor", "Tensor"]]:
         from safetensors.torch import load_file
 
         weights, layers = load_file(self.folder / WEIGHTS), dict(model.named_modules())
         for key in (key for key in weights if key.endswith(".lora_A.weight")):
-            name = key.removeprefix("base_model.model.").removesuffix(".lora_A.weight")
+            layer = layers.get(key.removeprefix("base_model.model.").removesuffix(".lora_A.weight"))
             down, up = weights[key], weights[key.replace("lora_A", "lora_B")]
-            if name not in layers:
+            if not layer or (own := layer.get_parameter("weight")).shape != (
+                len(up),
+                down.shape[1],
+            ):
                 raise RuntimeError("the adapter was trained on another model")
-            _add_product(layers[name], down.float(), self.scale * up.float(), is_on)
+            yield layer, down.float().to(own.device), self.scale * up.float().to(own.device)
 
 
 def file_digest(path: Path) -> str:
@@ -67,11 +79,6 @@ def file_digest(path: Path) -> str:
 def _add_product(
     layer: "nn.Module", down: "Tensor", up: "Tensor", is_on: Callable[[], bool]
 ) -> None:
-    weight = layer.get_parameter("weight")
-    if weight.shape != (len(up), down.shape[1]):
-        raise RuntimeError("the adapter was trained on another model")
-    down, up = down.to(weight.device), up.to(weight.device)
-
     def add(_layer: "nn.Module", inputs: tuple["Tensor"], output: "Tensor") -> "Tensor":
         return output + (inputs[0].float() @ down.T @ up.T).to(output.dtype) if is_on() else output
 

@@ -11,7 +11,7 @@ from constlint.backends.cache import cache_folder
 from constlint.backends.chat import TEMPLATE_DATE
 from constlint.backends.embedded import machine
 from constlint.backends.embedded.adapter import Adapter
-from constlint.backends.embedded.tuning import Tuning, shipped_tuning
+from constlint.backends.embedded.tuning import Tuning, tuning_for
 from constlint.records.errors import ConstlintError
 from constlint.records.prompt import Prompt
 from constlint.records.settings import JudgeSpec
@@ -40,10 +40,7 @@ class EmbeddedBackend:
         *,
         tuning: Tuning | None = None,
     ) -> None:
-        """`model` is a hub name if it is a string, and a folder if it is a path.
-
-        The weights that the shipped tuning was trained on get it.
-        """
+        """`model` is a hub name if it is a string, and a folder if it is a path."""
         require_extra(f"judge hf:{model}", "local", "torch", "transformers", "joblib", "psutil")
         machine.prepare_torch()
         from constlint.backends.model_files import find_model
@@ -55,8 +52,7 @@ class EmbeddedBackend:
             if device not in (None, "cpu"):
                 raise ConstlintError(f"{precision} runs only on the CPU; use --device cpu")
             device = "cpu"
-        if not tuning and files.key.weights == shipped_tuning().base_weights:
-            tuning = shipped_tuning()
+        tuning = tuning or tuning_for(files.key.weights)
         self.capabilities = replace(_CAPABILITIES[precision], is_tuned=bool(tuning))
         self.identity = files.identity(name, precision, TOKEN_LIMIT)
         self.cache_key = replace(

@@ -1,6 +1,5 @@
 """Run a transformers model over prefix trees, so that shared tokens are computed once."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -25,7 +24,7 @@ from constlint.backends.embedded.prefix_tree import (
     plan_passes,
 )
 from constlint.backends.embedded.tree_attention import IMPLEMENTATION, TreeAttention
-from constlint.backends.embedded.tuning import Tuning
+from constlint.backends.embedded.tuning import Tuning, by_adapter
 from constlint.records.prompt import Prompt, by_prefix
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
@@ -76,7 +75,7 @@ class TreeModel:
         if precision != "bfloat16":
             compute_in_float32(self._model, self._device)
         fuse_norms(self._model)
-        self._adapters = tuning.adapters if tuning else {}
+        self._tuning = tuning
         self._attached: set[Adapter] = set()
         self._adapter: Adapter | None = None  # for the prompts that are being answered
         if tuning:
@@ -108,7 +107,7 @@ class TreeModel:
 
     @property
     def _is_judging(self) -> bool:
-        return self._adapter is not None and self._adapter == self._adapters.get("judging")
+        return self._tuning is not None and self._adapter == self._tuning.adapters["judging"]
 
     def _is_using(self, adapter: Adapter) -> bool:
         return self._adapter == adapter
@@ -119,11 +118,8 @@ class TreeModel:
         ask: Callable[[Sequence[Prompt]], Iterator[dict[int, Given]]],
         chosen: Adapter | None = None,
     ) -> Iterator[dict[int, Given]]:
-        """Answer with the `chosen` adapter, or else each task with the tuning's for it, if any."""
-        indices = defaultdict(list)
-        for index, skill in enumerate(prompt.task.skill for prompt in prompts):
-            indices[chosen or (self._adapters.get(skill) if skill else None)].append(index)
-        for self._adapter, own in indices.items():
+        for adapter, own in by_adapter(prompts, self._tuning, chosen).items():
+            self._adapter = adapter
             if self._adapter and self._adapter not in self._attached:
                 self._adapter.attach(self._model, partial(self._is_using, self._adapter))
                 self._attached.add(self._adapter)

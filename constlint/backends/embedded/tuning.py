@@ -4,14 +4,15 @@ The skills are apart because training for the head spoils a small model's writin
 """
 
 import json
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import get_args
 
 from constlint.backends.embedded.adapter import Adapter, file_digest
 from constlint.records.frozen import frozen
-from constlint.records.prompt import Skill
+from constlint.records.prompt import Prompt, Skill
 
 HEAD, RECORD = "verdict_head.safetensors", "training.json"
 SHIPPED = Path(__file__).with_name("tuned")
@@ -41,3 +42,18 @@ class Tuning:
 @cache
 def shipped_tuning() -> Tuning:
     return Tuning.read(SHIPPED)
+
+
+def tuning_for(weights: str) -> Tuning | None:
+    """The weights that the shipped tuning was trained on get it, whatever they are called."""
+    return shipped_tuning() if weights == shipped_tuning().base_weights else None
+
+
+def by_adapter(
+    prompts: Sequence[Prompt], tuning: Tuning | None, chosen: Adapter | None = None
+) -> dict[Adapter | None, list[int]]:
+    """The prompts' indices, under the `chosen` adapter or else the tuning's for each task."""
+    indices = defaultdict(list)
+    for index, skill in enumerate(prompt.task.skill for prompt in prompts):
+        indices[chosen or (tuning.adapters[skill] if tuning and skill else None)].append(index)
+    return indices
