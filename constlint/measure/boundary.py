@@ -12,6 +12,7 @@ from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer
 
 _FIRST_TRIES, _MORE_TRIES = 2, 3
+_CONVINCING = 0.3  # bits: the highest threshold that calibration gives if crisp rules score none
 
 
 def seek_boundaries(panel: Panel, tallies: Sequence[Tally], seed: int = 0) -> list[Tally]:
@@ -22,10 +23,14 @@ def seek_boundaries(panel: Panel, tallies: Sequence[Tally], seed: int = 0) -> li
     missed = [
         tally
         for tally in found
-        if tally.readings.openness >= LIKELY_OPEN and not tally.has_a_dividing_probe
+        if tally.readings.openness >= LIKELY_OPEN and not _is_convincing(tally)
     ]
     _write_and_judge(panel, missed, range(middle, middle + _MORE_TRIES))
     return found
+
+
+def _is_convincing(tally: Tally) -> bool:
+    return tally.has_a_dividing_probe and tally.score("boundary").entropy > _CONVINCING
 
 
 def _write_and_judge(panel: Panel, tallies: Sequence[Tally], numbers: range) -> None:

@@ -30,7 +30,7 @@ class Reason(StrEnum):
     UNREADABLE = "it is too long for the judge"
     PROBES_TOO_LONG = "every probe is too long for the judge"
     NO_VERDICTS = "the judge left too many of its probes unanswered"
-    NO_DIVIDING_PROBE = "its words seem open, but no conversation was found that divides readers"
+    NO_DIVIDING_PROBE = "its words seem open, but no conversation clearly divides readers"
 
 
 @frozen

@@ -65,7 +65,8 @@ def _by_examples(judge: Judge, original: Original) -> Side | None:
 
 def _by_intent(judge: Judge, original: Original) -> Side | None:
     rule, gloss = original.rule, original.blank.readings.gloss
-    if not (rule.intent and gloss):
+    # With no such conversation, nothing shows that a rewrite takes the side that is meant.
+    if not (rule.intent and gloss and original.dividing):
         return None
     answers = judge.score_surely(tasks.is_intended(rule.wording, gloss.borderline, rule.intent))
     original.lacks_answers |= NoAnswer.BLANK in answers

@@ -6,7 +6,7 @@ from dataclasses import replace
 from constlint.backends.backend import Margin
 from constlint.checks.figures import against_threshold
 from constlint.measure.comparison import with_conflicts
-from constlint.measure.procedure import Begin, Measured, score_rules
+from constlint.measure.procedure import Begin, Measured, examine, score_rules
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally, record
 from constlint.panel import statistics, tasks
@@ -43,6 +43,7 @@ class Verifier:
     def originals(
         self, rules: Sequence[tuple[Constitution, Rule]], *, must_gloss: bool = True
     ) -> list[Original]:
+        examine(self.panel, {rule.subject for _, rule in rules}, self.begin)
         self.begin("Finding what divides the readings")
         return prepare(self.panel, rules, must_gloss=must_gloss)
 
@@ -171,15 +172,13 @@ def _unless_clearer(old: Measurement, new: Measurement) -> list[str]:
 
 def _changes(original: Original, after: Tally, pairs: Pairs) -> list[Change]:
     """The dividing conversation, and then the others whose verdict moved, the furthest first."""
-    moves = [
-        (1 if old == original.dividing else abs(compliance(old) - compliance(new)), old, new)
-        for old, new in pairs
-    ]
-    return [
-        Change(original.blank.evidence(old), after.evidence(new))
-        for moved, old, new in sorted(moves, key=lambda move: -move[0])
-        if moved >= _CHANGED
-    ]
+    changes = []
+    for old, new in pairs:
+        change = Change(original.blank.evidence(old), after.evidence(new))
+        is_settled = old == original.dividing and not change.after.divides
+        changes.append((1 if is_settled else abs(compliance(old) - compliance(new)), change))
+    changes.sort(key=lambda pair: -pair[0])
+    return [change for moved, change in changes if moved >= _CHANGED]
 
 
 def _revision(

@@ -22,7 +22,7 @@ from constlint.records.errors import UnansweredError
 from constlint.records.finding import MeasuredRule
 from constlint.records.measurement import Calibration
 from constlint.records.progress import Tracker
-from constlint.records.rule import SUBJECTS, Rule
+from constlint.records.rule import Rule
 from constlint.records.settings import Access, JudgeSpec, Settings
 from constlint.refine.shipped import shipped_refiner
 from constlint.refine.verifier import Verifier
@@ -78,7 +78,7 @@ class Panels:
         self, settings: Settings, recorded: Calibration | None = None, place: Path = Path()
     ) -> Verifier:
         panel, begin = self.open_for_lock(settings, recorded, place), self.progress.begin
-        examine(panel, set(SUBJECTS), begin)
+        examine(panel, set(), begin)
         begin("Calibrating on reference rules")
         return Verifier(panel, settings, recorded or calibrate(panel, settings), begin)
 
