@@ -97,6 +97,7 @@ def read_lessons(authors: Iterable[Path], syllabus: Syllabus) -> dict[Course, li
             _of_drafts,
             _of_rewrites,
             _of_rulebooks,
+            _of_options,
         ):
             for course, lesson in source(author, chance):
                 lessons[course].append(lesson)
@@ -248,12 +249,17 @@ def _of_glosses(author: Path, chance: random.Random) -> Filed:
             divided = {replace(rule, text=options[0]): NO, replace(rule, text=options[1]): YES}
         yield READINGS_APPLIED, _verdicts(row["divides"], divided, chance)
         place = len(row["rule"]) % 2  # one of the two, since they teach much the same
-        yield OPTIONS, [(option(rule, gloss.definitions[place]), options[place])]
         settled = tasks.is_vague(replace(rule, text=options[place]))
         yield SETTLED_RULES, [(settled, _VAGUENESS_ONCE_SETTLED)]
         meant, intent = row["intent"]
         mark = {"strict": NO, "lenient": YES, "neither": EVEN}[meant]
         yield INTENTS, [(tasks.is_intended(rule, gloss.borderline, intent)[0], mark)]
+
+
+def _of_options(author: Path, chance: random.Random) -> Filed:
+    for row in _rows(author / "options.jsonl"):
+        asked = option(Wording(row["rule"]), Definition(row["open"], row["meaning"]))
+        yield OPTIONS, [(asked, row["option"])]
 
 
 def _of_drafts(author: Path, chance: random.Random) -> Filed:
