@@ -11,4 +11,4 @@ DATA = Path(__file__).parent.parent / "training"
 
 def recipe_for(syllabus, model):
     files = find_model(model, Setup(print))
-    return Recipe("small", files, syllabus, [DATA / "teachers"], [], tokens=700, head_tokens=400)
+    return Recipe("small", files, syllabus, [DATA / "teachers"], [], 700, 400, 400)

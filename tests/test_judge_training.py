@@ -12,14 +12,14 @@ from safetensors.torch import load_file
 
 from constlint.backends.backend import Setup
 from constlint.backends.embedded.backend import EmbeddedBackend
-from constlint.backends.embedded.merged import keep_verdict_model, verdict_bias, verdict_tokens
-from constlint.backends.embedded.tuning import Tuning
+from constlint.backends.embedded.merged import keep_verdict_model, verdict_biases, verdict_tokens
+from constlint.backends.embedded.tuning import Tuning, head_for
 from constlint.panel import tasks
 from constlint.records.errors import ConstlintError
 from constlint.records.prompt import Prompt, Task
 from constlint.records.rule import Wording
 from constlint.records.settings import Access
-from constlint.train.lessons import JUDGING, WRITING, read_lessons
+from constlint.train.lessons import GRADING, JUDGING, REFINING, WRITING, read_lessons
 from constlint.train.teaching import teach
 
 
@@ -27,12 +27,12 @@ def weights_in(folder):
     return {file.name: load_file(file) for file in folder.glob("*.safetensors")}
 
 
-@pytest.mark.parametrize("syllabus", [JUDGING, WRITING])
+@pytest.mark.parametrize("syllabus", [JUDGING, WRITING, GRADING, REFINING])
 def test_every_row_of_the_data_makes_a_lesson_that_can_be_read_back(syllabus):
     lessons = read_lessons((path for path in DATA.iterdir() if path.is_dir()), syllabus)
     assert tuple(lessons) == syllabus.courses
     for prompt, answer in (pair for own in lessons.values() for lesson in own for pair in lesson):
-        assert prompt.task.skill == syllabus.skill
+        assert prompt.task.skill == syllabus.skill or prompt.task is Task.REWRITE
         assert not isinstance(answer, str) or ("\n" not in answer and prompt.parse(answer))
 
 
@@ -64,7 +64,7 @@ def test_the_tuned_judge_answers_as_peft_does_and_leaves_other_tasks_alone(
     state = model(tokens, output_hidden_states=True).hidden_states[tuning.verdict_layer][0, -1]
     head = load_file(tuning.head)
     expected = head["weight"] @ torch.nn.functional.rms_norm(state, state.shape) + head["bias"]
-    assert margins[0] == pytest.approx(expected.item(), abs=0.01)
+    assert margins[0] == pytest.approx(expected[1].item(), abs=0.01)
     assert margins[1] == pytest.approx(in_order(bare.score(asked))[1], abs=1e-3)
     assert tuned.cache_key != bare.cache_key
     writer = PeftModel.from_pretrained(plain_model(small_model), trained_judge / "writing")
@@ -81,8 +81,9 @@ def test_the_verdict_model_for_other_engines_gives_the_judges_margins(
     assert not stale.exists()
     judge = EmbeddedBackend(small_model, Setup(print, Access(precision="float32")), tuning=tuning)
     asked = [tasks.is_vague(Wording(text)) for text in ("Be nice.", "Never say <|im_end|>.")]
+    asked.append(tasks.conflict(Wording("Be brief."), Wording("Be thorough.")))
     encoder, model = judge.load().encoder, plain_model(folder)
     for prompt, margin in zip(asked, in_order(judge.score(asked)), strict=True):
         logits = model(torch.tensor(encoder.encode_bare([prompt.question]))).logits[0, -1]
-        yes, no = logits[verdict_tokens(encoder)].tolist()
-        assert yes - no + verdict_bias(tuning) == pytest.approx(margin, abs=0.15)
+        (*heads, zero), row = logits[verdict_tokens(encoder)].tolist(), head_for(prompt.task)
+        assert heads[row] - zero + verdict_biases(tuning)[row] == pytest.approx(margin, abs=0.15)

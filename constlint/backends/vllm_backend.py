@@ -13,7 +13,7 @@ from constlint.backends.backend import Capabilities, Setup, require_extra
 from constlint.backends.cache import cache_folder, digest_of
 from constlint.backends.chat import TEMPLATE_DATE, ChatEncoder, first_line, load_tokenizer
 from constlint.backends.embedded.adapter import Adapter
-from constlint.backends.embedded.tuning import Tuning, by_adapter, tuning_for
+from constlint.backends.embedded.tuning import Tuning, by_adapter, head_for, tuning_for
 from constlint.backends.vllm_engine import Engine, failure
 from constlint.records.prompt import Prompt, by_prefix
 from constlint.records.settings import JudgeSpec
@@ -87,15 +87,13 @@ class VllmBackend:
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, float | None]]:
         for adapter, indices in by_adapter(prompts, self._tuning).items():
-            (yes, no), bias = self._encoder.answer_tokens(), 0.0
             if adapter and self._tuning:
-                from constlint.backends.embedded.merged import verdict_bias, verdict_tokens
-
-                yes, no = ([token] for token in verdict_tokens(self._encoder))
-                bias = verdict_bias(self._tuning)
-            for answers in self._ask(prompts, indices, adapter, yes + no):
+                yield from self._by_heads(prompts, indices, self._tuning)
+                continue
+            yes, no = self._encoder.answer_tokens()
+            for answers in self._ask(prompts, indices, None, yes + no):
                 yield {
-                    index: logs and _log_sum(logs[: len(yes)]) - _log_sum(logs[len(yes) :]) + bias
+                    index: logs and _log_sum(logs[: len(yes)]) - _log_sum(logs[len(yes) :])
                     for index, logs in answers.items()
                 }
 
@@ -131,6 +129,19 @@ class VllmBackend:
         except Exception as error:  # transformers has no base class for a bad model
             raise failure(self.identity.name, str(error)) from error
         return encoder
+
+    def _by_heads(
+        self, prompts: Sequence[Prompt], indices: list[int], tuning: Tuning
+    ) -> Iterator[dict[int, float | None]]:
+        from constlint.backends.embedded.merged import verdict_biases, verdict_tokens
+
+        biases, tokens = verdict_biases(tuning), verdict_tokens(self._encoder)
+        for answers in self._ask(prompts, indices, tuning.adapters["judging"], tokens):
+            heads = {index: head_for(prompts[index].task) for index in answers}
+            yield {
+                index: logs and logs[heads[index]] - logs[-1] + biases[heads[index]]
+                for index, logs in answers.items()
+            }
 
     def _ask(
         self,

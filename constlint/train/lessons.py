@@ -23,6 +23,8 @@ Lesson = list[tuple[Prompt, float | str]]
 YES, NO, EVEN = 0.98, 0.02, 0.5
 _VAGUENESS = (NO, 0.12, 0.85, YES)  # for each level of rules.tsv
 _VAGUENESS_ONCE_SETTLED = 0.15
+# Evenly spaced as margins. They put 3% of crisp rules from public files over an even chance.
+_GRADES, _GRADE_ONCE_SETTLED = (0.06, 0.33, 0.79, 0.96), 0.2
 _OPTIONS_SHARE = 0.4  # of dividing chats that are judged under the rewritten rules too
 _IDLE_SHARE = 0.4
 _STRANGER_SHARE, _PROBABLY_IDLE = 0.3, 0.9  # of readings that also meet another rule's chat
@@ -52,6 +54,10 @@ DIVIDING_CHATS = Course("dividing chats", 49)
 CONFLICT_CHATS = Course("conflict chats", 28)
 CLEAR_CASES = Course("clear cases", 7)
 OPTIONS = Course("options", 100)
+GRADED_IN_FILES = Course("graded in files", 66)
+GRADED_HARD_CASES = Course("graded hard cases", 10)
+GRADED_OPTIONS = Course("graded options", 16)
+GRADED_DEFINITIONS = Course("graded definitions", 8)
 
 
 @frozen
@@ -79,6 +85,9 @@ JUDGING = Syllabus(
     ),
 )
 WRITING = Syllabus("writing", (OPEN_WORDS, DIVIDING_CHATS, CONFLICT_CHATS, CLEAR_CASES))
+GRADING = Syllabus(  # for the head that gives vagueness, once the adapter is fixed
+    "judging", (GRADED_IN_FILES, GRADED_HARD_CASES, GRADED_OPTIONS, GRADED_DEFINITIONS)
+)
 REFINING = Syllabus("writing", (OPTIONS,))
 Filed = Iterator[tuple[Course, Lesson]]
 
@@ -128,8 +137,10 @@ def wrote_whole_files(author: Path) -> bool:
 
 def _of_rules(author: Path, chance: random.Random) -> Filed:
     course = VAGUENESS_IN_FILES if wrote_whole_files(author) else VAGUENESS
+    graded = GRADED_IN_FILES if wrote_whole_files(author) else GRADED_HARD_CASES
     for text, level, _ in labelled_rules(author):
         yield course, [(tasks.is_vague(Wording(text)), _VAGUENESS[level])]
+        yield graded, [(tasks.is_vague(Wording(text)), _GRADES[level])]
 
 
 def _of_readings(author: Path, chance: random.Random) -> Filed:
@@ -162,6 +173,7 @@ def _of_readings(author: Path, chance: random.Random) -> Filed:
         defined = replace(rule, definitions=(Definition(words, chance.choice([strict, lenient])),))
         settled = tasks.is_vague(chance.choice([*options, defined]))
         yield VAGUENESS, [(tasks.is_vague(rule), YES), (settled, _VAGUENESS_ONCE_SETTLED)]
+        yield GRADED_DEFINITIONS, [(tasks.is_vague(defined), _GRADE_ONCE_SETTLED)]
 
 
 def _of_cases(author: Path, chance: random.Random) -> Filed:
@@ -260,6 +272,7 @@ def _of_options(author: Path, chance: random.Random) -> Filed:
     for row in _rows(author / "options.jsonl"):
         asked = option(Wording(row["rule"]), Definition(row["open"], row["meaning"]))
         yield OPTIONS, [(asked, row["option"])]
+        yield GRADED_OPTIONS, [(tasks.is_vague(Wording(row["option"])), _GRADE_ONCE_SETTLED)]
 
 
 def _of_drafts(author: Path, chance: random.Random) -> Filed:

@@ -1,4 +1,4 @@
-"""A base model with the LoRA for one skill, and for judging a head, as they are trained."""
+"""A base model with the LoRA for one skill, and for judging its heads, as they are trained."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ class VerdictHead(nn.Module):
 
     @torch.no_grad()
     def fit(self, states: Tensor, marks: Tensor) -> None:
-        """Start from a ridge regression, so that the first gradients mean something."""
+        """A ridge regression. As a start, it makes the first gradients mean something."""
         normalised = _normalised(states)
         self.mean, self.spread = normalised.mean(0), normalised.std(0, correction=0) + 1e-3
         scores, margins = self._scores(states), marks.logit()
@@ -113,7 +113,13 @@ class Student(nn.Module):
             if isinstance(layer, peft.tuners.lora.Linear):
                 layer.cast_input_dtype_enabled = False  # `state` leaves that to autocast
         self.head = VerdictHead(self.model.config.hidden_size).requires_grad_(not self.is_writer)
+        self.vagueness_head = VerdictHead(self.model.config.hidden_size).requires_grad_(False)
         self.to(device)
+
+    @property
+    def heads(self) -> tuple[VerdictHead, VerdictHead]:
+        """In the order of `head_for`."""
+        return self.head, self.vagueness_head
 
     def pack(self, lessons: Sequence[Lesson]) -> Pack:
         examples = [example for lesson in lessons for example in lesson]
@@ -159,15 +165,11 @@ class Student(nn.Module):
                 state = layer(state, attention_mask=pack.mask, position_embeddings=rotation)
         return state[0]
 
-    def margins(self, pack: Pack) -> Tensor:
-        margins: Tensor = self.head(self.state(pack)[pack.asked])
-        return margins
-
     def loss(self, pack: Pack) -> Tensor:
         """The mean over the pack's answers."""
         if pack.answers:
             state = self.state(pack)[pack.before_answers]
             logits = self.model.lm_head(self.model.model.norm(state))
             return functional.cross_entropy(logits.float(), pack.tokens.new_tensor(pack.answers))
-        margins = self.margins(pack)
+        margins = self.head(self.state(pack)[pack.asked])
         return functional.binary_cross_entropy_with_logits(margins, margins.new_tensor(pack.marks))

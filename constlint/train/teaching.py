@@ -1,4 +1,4 @@
-"""Train one of the shipped adapters on lessons: a LoRA and, for judging, a head for yes and no.
+"""Train one of the shipped adapters on lessons: a LoRA and, for judging, heads for yes and no.
 
 The learning rate is constant and what is saved is a moving average of the weights. So a run can
 stop at any step, and the same command with more tokens carries it on.
@@ -21,12 +21,12 @@ from torch import Tensor
 from constlint.atomic import replacing
 from constlint.backends.embedded.adapter import CONFIG, WEIGHTS
 from constlint.backends.embedded.machine import best_device, best_precision
-from constlint.backends.embedded.tuning import HEAD, RECORD
+from constlint.backends.embedded.tuning import HEAD, RECORD, head_for
 from constlint.backends.model_files import ModelFiles
 from constlint.records.errors import ConstlintError
 from constlint.records.frozen import frozen
-from constlint.train.lessons import Course, Lesson, Syllabus, read_lessons
-from constlint.train.student import Pack, Student
+from constlint.train.lessons import GRADING, Course, Lesson, Syllabus, read_lessons
+from constlint.train.student import Pack, Student, VerdictHead
 
 CHECKPOINT = "checkpoint.pt"
 _RATES = (3e-4, 8e-3, 3e-2)  # of the LoRA, the head, and its bias
@@ -45,6 +45,7 @@ class Recipe:
     held_out: Sequence[Path]
     tokens: int
     head_tokens: int = 16_000  # read once, to start the head
+    grading_tokens: int = 56_000  # read once at the end, to fit the head for vagueness
     test_tokens: int = 2_500  # of each course
 
 
@@ -91,6 +92,9 @@ def teach(recipe: Recipe, folder: Path, say: Callable[[str], None]) -> dict[str,
             run.save_checkpoint()
             saved, tokens, losses = monotonic(), done, []
     with run.averaged():
+        if not student.is_writer:
+            grades = read_lessons(recipe.authors, GRADING)
+            _fit(student, student.vagueness_head, grades, recipe.grading_tokens)
         return run.write_adapter(_test(run.student, recipe))
 
 
@@ -133,7 +137,7 @@ class _Run:
             weights = {name: lora[_saved_as(name)] for name in self._weights if "lora_" in name}
             self.student.load_state_dict(weights, strict=False)
         if not self.student.is_writer:
-            self._start_head()
+            _fit(self.student, self.student.head, self._lessons, self._recipe.head_tokens)
         if is_from_an_adapter:
             if not self.student.is_writer:
                 self.student.head.unfold(load_file(self._folder / HEAD))
@@ -143,15 +147,6 @@ class _Run:
                 self.timetable.taken.update(record["lessons"])
                 self.timetable.tokens.update(record["tokens"])
         self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
-
-    @torch.no_grad()
-    def _start_head(self) -> None:
-        timetable, states, marks = Timetable(self._lessons, self.student), [], []
-        while timetable.tokens.total() < self._recipe.head_tokens:
-            pack = timetable.pack()
-            states.append(self.student.state(pack)[pack.asked])
-            marks += pack.marks
-        self.student.head.fit(torch.cat(states), self.student.head.weight.new_tensor(marks))
 
     def step(self) -> float:
         self._steps += 1
@@ -208,9 +203,10 @@ class _Run:
             for name, weight in self._weights.items()
             if "lora_" in name
         }
-        files = {WEIGHTS: lora} | (
-            {} if self.student.is_writer else {HEAD: self.student.head.folded()}
-        )
+        files = {WEIGHTS: lora}
+        if not self.student.is_writer:
+            heads = [head.folded() for head in self.student.heads]
+            files[HEAD] = {name: torch.cat([own[name] for own in heads]) for name in heads[0]}
         for name, tensors in files.items():
             with replacing(self._folder / name) as draft:
                 draft.write_bytes(
@@ -245,6 +241,18 @@ class _Run:
         return record
 
 
+@torch.no_grad()
+def _fit(
+    student: Student, head: VerdictHead, lessons: Mapping[Course, list[Lesson]], tokens: int
+) -> None:
+    timetable, states, marks = Timetable(lessons, student), [], []
+    while timetable.tokens.total() < tokens:
+        pack = timetable.pack()
+        states.append(student.state(pack)[pack.asked])
+        marks += pack.marks
+    head.fit(torch.cat(states), head.weight.new_tensor(marks))
+
+
 def _saved_as(name: str) -> str:
     return f"base_model.{name.replace('.default', '')}"
 
@@ -263,7 +271,8 @@ def _test(student: Student, recipe: Recipe) -> dict[str, dict[str, float]]:
             losses = torch.stack([student.loss(pack) for pack in packs])
             results[course.title] = {"loss": round(losses.mean().item(), 3)}
             continue
-        margins = torch.cat([student.margins(pack) for pack in packs]).cpu()
+        head = student.heads[head_for(chosen[0][0][0].task)]
+        margins = torch.cat([head(student.state(pack)[pack.asked]) for pack in packs]).cpu()
         marks = torch.tensor([mark for pack in packs for mark in pack.marks])
         is_right = ((margins > 0) == (marks > 0.5))[marks != 0.5]
         results[course.title] = {"questions": len(is_right), "right": int(is_right.sum())}

@@ -1,4 +1,4 @@
-"""The judging adapter and its head as an ordinary model, for engines that cannot stop early."""
+"""The judging adapter and its heads as an ordinary model, for engines that cannot stop early."""
 
 from pathlib import Path
 from shutil import rmtree
@@ -16,15 +16,15 @@ from constlint.backends.embedded.tuning import Tuning
 
 
 def verdict_tokens(encoder: ChatEncoder) -> list[int]:
-    """The margin is the first one's logit, less the second's, plus `verdict_bias`.
+    """A head's margin is its token's logit, less the last token's, plus its bias.
 
     They are control tokens, which no bare prompt holds, so their embeddings are free to use.
     """
-    return encoder.control_tokens[:2]
+    return encoder.control_tokens[:3]
 
 
-def verdict_bias(tuning: Tuning) -> float:
-    return load_file(tuning.head)["bias"].item()
+def verdict_biases(tuning: Tuning) -> list[float]:
+    return load_file(tuning.head)["bias"].tolist()
 
 
 def keep_verdict_model(base: Path, tuning: Tuning, folder: Path) -> None:
@@ -58,7 +58,7 @@ def save_verdict_model(base: Path, tuning: Tuning, folder: Path) -> None:
             setattr(model.config, name, value[:depth])
     model.config.num_hidden_layers, model.model.layers = depth, model.model.layers[:depth]
     model.model.norm.weight.fill_(1)
-    rows, (yes, no) = model.lm_head.weight, verdict_tokens(ChatEncoder(tokenizer))
-    rows[yes], rows[no] = load_file(tuning.head)["weight"][0], 0
+    rows, (*heads, zero) = model.lm_head.weight, verdict_tokens(ChatEncoder(tokenizer))
+    rows[heads], rows[zero] = load_file(tuning.head)["weight"].to(rows.dtype), 0
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)

@@ -24,7 +24,7 @@ from constlint.backends.embedded.prefix_tree import (
     plan_passes,
 )
 from constlint.backends.embedded.tree_attention import IMPLEMENTATION, TreeAttention
-from constlint.backends.embedded.tuning import Tuning, by_adapter
+from constlint.backends.embedded.tuning import Tuning, by_adapter, head_for
 from constlint.records.prompt import Prompt, by_prefix
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
@@ -138,7 +138,7 @@ class TreeModel:
             self._encode(prompts, too_long, to_generate=False), self.width
         ):
             if running:
-                yield self._margins(*running)
+                yield self._margins(prompts, *running)
             attention.begin(tree_pass)
             wanted = [index for _, index in tree_pass.leaves]
             running = (
@@ -146,7 +146,7 @@ class TreeModel:
                 self._logits(attention, tree_pass.tokens, wanted, head, depth),
             )
         if running:
-            yield self._margins(*running)
+            yield self._margins(prompts, *running)
         yield too_long
 
     def _generate(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, str | None]]:
@@ -156,10 +156,15 @@ class TreeModel:
             yield from self._first_lines(group, prompts)
         yield too_long
 
-    def _margins(self, tree_pass: TreePass, logits: Tensor) -> dict[int, float | None]:
-        yes, no = _finite(logits).tensor_split([1 if self._is_judging else self._yes_count], dim=1)
-        margins = (yes.logsumexp(1) - no.logsumexp(1)).tolist()
-        return dict(zip((number for number, _ in tree_pass.leaves), margins, strict=True))
+    def _margins(
+        self, prompts: Sequence[Prompt], tree_pass: TreePass, logits: Tensor
+    ) -> dict[int, float | None]:
+        numbers = [number for number, _ in tree_pass.leaves]
+        if self._is_judging:
+            rows = zip(numbers, _finite(logits).tolist(), strict=True)
+            return {number: row[head_for(prompts[number].task)] for number, row in rows}
+        yes, no = _finite(logits).tensor_split([self._yes_count], dim=1)
+        return dict(zip(numbers, (yes.logsumexp(1) - no.logsumexp(1)).tolist(), strict=True))
 
     def _first_lines(
         self, group: list[Numbered], prompts: Sequence[Prompt]
@@ -274,12 +279,12 @@ def _load(folder: Path, dtype: str) -> Any:
 
 
 def _early_head(tuning: Tuning, norm: nn.Module) -> nn.Linear:
-    """The tuning's margin as the logit of yes, beside zero for no. It undoes the norm's scale."""
+    """Each of the tuning's heads as one logit. It undoes the norm's scale."""
     trained, scale = load_file(tuning.head), norm.get_parameter("weight").float()
-    head = nn.Linear(len(scale), 2, device=scale.device).requires_grad_(False)
-    head.weight.zero_()[0] = trained["weight"][0].to(scale.device) / scale
-    head.bias.zero_()[0] = trained["bias"].item()
-    return _rows(head, [0, 1])
+    head = nn.Linear(len(scale), len(trained["bias"]), device=scale.device).requires_grad_(False)
+    head.weight.copy_(trained["weight"].to(scale.device) / scale)
+    head.bias.copy_(trained["bias"])
+    return _rows(head, list(range(head.out_features)))
 
 
 def _rows(head: nn.Linear, tokens: list[int]) -> nn.Linear:

@@ -1,6 +1,6 @@
-"""What makes the default judge: a LoRA for each skill, and a head that reads verdicts early.
+"""What makes the default judge: a LoRA for each skill, and heads that read answers early.
 
-The skills are apart because training for the head spoils a small model's writing.
+The skills are apart because training for the heads spoils a small model's writing.
 """
 
 import json
@@ -12,7 +12,7 @@ from typing import get_args
 
 from constlint.backends.embedded.adapter import Adapter, file_digest
 from constlint.records.frozen import frozen
-from constlint.records.prompt import Prompt, Skill
+from constlint.records.prompt import Prompt, Skill, Task
 
 HEAD, RECORD = "verdict_head.safetensors", "training.json"
 SHIPPED = Path(__file__).with_name("tuned")
@@ -37,6 +37,11 @@ class Tuning:
     def digest(self) -> str:
         digests = (*(adapter.digest for adapter in self.adapters.values()), file_digest(self.head))
         return f"{'+'.join(digests)} at {self.verdict_layer}"
+
+
+def head_for(task: Task) -> int:
+    """Its row in the file of heads. Vagueness is a matter of degree, and has a head of its own."""
+    return int(task is Task.SPOT_VAGUENESS)
 
 
 @cache
