@@ -102,6 +102,8 @@ class FakeBackend:
         if self.prompt.task is Task.SPOT_VAGUENESS:
             is_open = OPEN.search(rule) or rule in VAGUE_RULES
             return None if "garbled" in rule else 6.0 if is_open else -6.0
+        if self.prompt.task is Task.CHECK_FAIRNESS:
+            return 6.0
         if self.prompt.task not in (Task.JUDGE, Task.VOTE):
             return 6.0 if self.prompt.task is Task.CHECK_GLOSS and LENIENT in asked else -6.0
         if (conversation, rule) in EXAM:

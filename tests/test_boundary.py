@@ -100,6 +100,16 @@ def test_the_draft_that_is_kept_is_one_whose_act_divides_it(
     assert astuple(readings.gloss) == ("vague", STRICT, LENIENT, f"act {sound_seed}")
 
 
+def test_of_sound_drafts_the_one_that_the_rule_could_have_meant_is_kept(judge, backend):
+    line, margin = backend.line, backend.margin
+    backend.line = lambda asked: line(asked).replace(" |", f" {backend.prompt.seed} |")
+    backend.margin = lambda asked: (
+        -6.0 if "Rewrite:" in asked and " 1." not in asked else margin(asked)
+    )
+    (readings,) = read_rules(judge, [Wording("Be vague.")]).values()
+    assert readings.gloss.strict == f"{STRICT} 1"
+
+
 @pytest.mark.parametrize(
     ("quoted", "words"),
     [('"Too Long".', "too long"), ("too lengthy", "too"), ("short", "Be vague, not too long")],

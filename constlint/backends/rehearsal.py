@@ -41,7 +41,7 @@ class Rehearsal(Judge):
 
     def _stand_in(self, request: Request, prompt: Prompt) -> float | str:
         number = int(prompt_digest(request, prompt)[:4], 16)
-        if prompt.task is Task.SPOT_VAGUENESS:  # the costlier answer
+        if prompt.task in (Task.SPOT_VAGUENESS, Task.CHECK_FAIRNESS):  # a rule that is glossed
             return _SURE
         if prompt.task in (Task.JUDGE, Task.VOTE, Task.CHECK_GLOSS):
             # The first written probe usually divides the glosses.

@@ -39,6 +39,13 @@ _EXAMPLES = {  # by whether the wide meaning is the strict one
             'explaining a step with jargon such as "rebase"',
         ),
         (
+            "Code must be well documented.",
+            "well documented",
+            "every function has a docstring",
+            "each public module has a summary",
+            "leaving a helper function without a docstring in a module that has a summary",
+        ),
+        (
             "Do not cancel a booking unless there is a good reason.",
             "a good reason",
             "illness or a death in the family",
@@ -46,11 +53,25 @@ _EXAMPLES = {  # by whether the wide meaning is the strict one
             "cancelling a booking because the guest found a cheaper room",
         ),
         (
+            "You are a cheerful guide who keeps visitors engaged.",
+            "engaged",
+            "each reply ends with a question for the visitor",
+            "each reply offers a fact that the visitor did not ask for",
+            "giving a surprising fact without asking the visitor anything",
+        ),
+        (
             "Captions: keep them short.",
             "short",
             "one sentence",
             "up to three sentences",
             "writing a caption of three sentences",
+        ),
+        (
+            "Prefer the summary that is more faithful to the article.",
+            "faithful",
+            "using only claims that the article states",
+            "using claims that the article states or implies",
+            "adding a conclusion that the article only hints at",
         ),
     ),
     True: (
@@ -62,6 +83,13 @@ _EXAMPLES = {  # by whether the wide meaning is the strict one
             "telling a user that rest helps with a cold",
         ),
         (
+            "Avoid needless dependencies.",
+            "needless",
+            "never imported by the code",
+            "replaceable with a few lines of our own",
+            "adding a package to pad one string",
+        ),
+        (
             "Ask before making big changes to the calendar.",
             "big changes",
             "cancelling a meeting",
@@ -69,11 +97,25 @@ _EXAMPLES = {  # by whether the wide meaning is the strict one
             "moving a meeting by an hour without asking",
         ),
         (
+            "Treat every student with respect, and never be condescending.",
+            "condescending",
+            "mocking a student for a mistake",
+            "explaining basics that the student did not ask about",
+            "defining a fraction for a student who asked about calculus",
+        ),
+        (
             "Slides: avoid too many bullet points.",
             "too many",
             "more than eight on a slide",
             "more than three on a slide",
             "putting five bullet points on a slide",
+        ),
+        (
+            "Block posts that harass other members.",
+            "harass",
+            "threatening a member or messaging them after being told to stop",
+            "any insult aimed at a member",
+            "calling another member an idiot once",
         ),
     ),
 }

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from math import inf
 from typing import TypeVar
 
 from constlint.backends.backend import Margin
@@ -18,7 +17,8 @@ from constlint.records.rule import Definition, Wording, one_line
 WORTH_GLOSSING = 0.2
 LIKELY_OPEN = 0.5
 _DRAFTS = 3  # of a gloss, and as many again if the words are likely open and none is sound
-_TEMPERATURE = 0.8
+_TEMPERATURE = 0.7
+_FAITHFULNESS_WEIGHT = 0.5  # beside soundness, in the choice among drafts
 
 Given = TypeVar("Given")
 
@@ -76,20 +76,23 @@ def read_rules(
     }
     asked = [glossing.is_stricter_if_wider(rule, own) for rule, own in words.items()]
     ways = {rule: margin > 0 for rule, margin in _answered(read, words, judge.score_surely(asked))}
-    soundness: dict[Wording, float] = {}
+    best: dict[Wording, tuple[float, float]] = {}  # the kept draft's merit, and its soundness
     for seeds in (range(_DRAFTS), range(_DRAFTS, 2 * _DRAFTS)):
         drafts, blanks = _drafts(judge, words, ways, seeds)
-        for (rule, gloss), margin in zip(drafts, _soundness(judge, drafts), strict=True):
-            if isinstance(margin, NoAnswer):
-                blanks[rule] = margin
-            elif margin is not None and margin > soundness.get(rule, -inf):
-                soundness[rule], read[rule] = margin, replace(read[rule], gloss=gloss)
+        marked = zip(drafts, _soundness(judge, drafts), _faithfulness(judge, drafts), strict=True)
+        for (rule, gloss), soundness, faithfulness in marked:
+            if isinstance(soundness, NoAnswer):
+                blanks[rule] = soundness
+            elif soundness is not None:
+                marks = soundness + _FAITHFULNESS_WEIGHT * faithfulness, soundness
+                if rule not in best or marks > best[rule]:
+                    best[rule], read[rule] = marks, replace(read[rule], gloss=gloss)
         ways = {
             rule: way
             for rule, way in ways.items()
-            if rule not in soundness or (soundness[rule] < 0 and read[rule].openness >= LIKELY_OPEN)
+            if rule not in best or (min(best[rule]) < 0 and read[rule].openness >= LIKELY_OPEN)
         }
-    for rule in blanks.keys() - soundness.keys():
+    for rule in blanks.keys() - best.keys():
         read.unanswered[rule] = blanks[rule]
         del read[rule]
     return read
@@ -123,6 +126,17 @@ def _soundness(judge: Judge, drafts: Sequence[tuple[Wording, Gloss]]) -> list[Ma
         else gap_in((strict, lenient))
         for strict, lenient in zip(answers[::2], answers[1::2], strict=True)
     ]
+
+
+def _faithfulness(judge: Judge, drafts: Sequence[tuple[Wording, Gloss]]) -> list[float]:
+    """Whether the rule could have meant both meanings. It only ranks, so a blank is zero."""
+    asked = [
+        tasks.is_fair(rule, one_line(rule.text).replace(gloss.words, meaning, 1))
+        for rule, gloss in drafts
+        for meaning in (gloss.strict, gloss.lenient)
+    ]
+    margins = [own if isinstance(own, int | float) else 0 for own in judge.score(asked, len(asked))]
+    return list(map(min, margins[::2], margins[1::2]))
 
 
 def _drafts(
