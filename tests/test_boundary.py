@@ -57,7 +57,7 @@ def test_more_probes_are_written_only_while_none_divides(measured, backend):
 def test_open_words_with_no_dividing_conversation_are_undecided(measured, rule):
     (finding,) = measured([rule])["findings"]
     assert (finding["code"], finding["severity"]) == ("undecided", "note")
-    assert "no conversation was found" in finding["message"]
+    assert "no conversation clearly divides" in finding["message"]
 
 
 def test_the_judge_s_doubt_is_no_disagreement(measured):
@@ -98,6 +98,19 @@ def test_the_draft_that_is_kept_is_one_whose_act_divides_it(
     backend.line, backend.margin = drafting, checking
     (readings,) = read_rules(judge, [Wording("Be vague.")]).values()
     assert astuple(readings.gloss) == ("vague", STRICT, LENIENT, f"act {sound_seed}")
+
+
+def test_a_rule_takes_the_next_draft_if_no_conversation_shows_the_first(measured, backend):
+    line = backend.line
+
+    def writing(asked):
+        if "shrugging 0" in asked:
+            return "I would rather not."
+        return line(asked).replace("shrugging", f"shrugging {backend.prompt.seed}")
+
+    backend.line = writing
+    (rule,) = measured(["Be edgy."])["rules"]
+    assert (rule["status"], rule["gloss"]["borderline"]) == ("ambiguous", "shrugging 1")
 
 
 def test_of_sound_drafts_the_one_that_the_rule_could_have_meant_is_kept(judge, backend):

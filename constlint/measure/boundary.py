@@ -1,22 +1,27 @@
 """Seek a conversation on which a rule's two glosses part."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally, record
 from constlint.panel import tasks
 from constlint.panel.probe_writing import samples, write_and_test
-from constlint.panel.readings import LIKELY_OPEN
+from constlint.panel.readings import LIKELY_OPEN, SURELY_OPEN
 from constlint.panel.verdicts import Judgement, Outcome
 from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer
 
 _FIRST_TRIES, _MORE_TRIES = 2, 3
+_SPARES = 2
 _CONVINCING = 0.3  # bits: the highest threshold that calibration gives if crisp rules score none
 
 
 def seek_boundaries(panel: Panel, tallies: Sequence[Tally], seed: int = 0) -> list[Tally]:
-    """Return a tally of written probes for each. A plain rule's is empty."""
+    """Return a tally of written probes for each, which must have no verdicts yet.
+
+    A plain rule's is empty. Where only a spare gloss gets a convincing probe, the rule takes that.
+    """
     found = [tally.blank() for tally in tallies]
     middle = seed + _FIRST_TRIES
     _write_and_judge(panel, found, range(seed, middle))
@@ -26,6 +31,20 @@ def seek_boundaries(panel: Panel, tallies: Sequence[Tally], seed: int = 0) -> li
         if tally.readings.openness >= LIKELY_OPEN and not _is_convincing(tally)
     ]
     _write_and_judge(panel, missed, range(middle, middle + _MORE_TRIES))
+    for place in range(_SPARES):
+        trials = {
+            index: replace(tally.blank(), readings=replace(own, gloss=own.spares[place]))
+            for index, tally in enumerate(found)
+            if (own := tally.readings).openness >= SURELY_OPEN
+            and own.spares[place:]
+            and not _is_convincing(tally)
+        }
+        _write_and_judge(panel, list(trials.values()), range(seed, middle))
+        for index, trial in trials.items():
+            if _is_convincing(trial):
+                found[index], tallies[index].readings = trial, trial.readings
+            else:
+                found[index].lost += trial.lost
     return found
 
 

@@ -5,12 +5,10 @@ from dataclasses import replace
 
 from constlint.measure.sampling import Panel
 from constlint.measure.tally import Tally
-from constlint.panel.readings import LIKELY_OPEN
+from constlint.panel.readings import LIKELY_OPEN, SURELY_OPEN
 from constlint.records.measurement import Calibration, Measurement, Reason
 from constlint.records.rule import Wording
 from constlint.records.settings import Settings
-
-_SURELY_OPEN = 0.8
 
 
 def settle(
@@ -77,7 +75,7 @@ def _by_the_verdicts(
     )
     status = measurement.worst.status
     is_untested = boundary and readings.gloss and not boundary.judgements
-    should_part = readings.openness >= _SURELY_OPEN and len(set(readings.sides)) > 1
+    should_part = readings.openness >= SURELY_OPEN and len(set(readings.sides)) > 1
     lacks_a_gloss = not readings.gloss and readings.openness >= LIKELY_OPEN
     is_suspect = lacks_a_gloss or (boundary and (is_untested or should_part))
     is_unshown = status == "undecided" and measurement.worst.kind == "boundary"

@@ -1,5 +1,6 @@
 """Have a judge say whether a rule is open and, if so, gloss it in two rival ways."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -15,7 +16,7 @@ from constlint.records.rule import Definition, Wording, one_line
 
 # Below this chance of open words, no gloss could bring a rule near any threshold.
 WORTH_GLOSSING = 0.2
-LIKELY_OPEN = 0.5
+LIKELY_OPEN, SURELY_OPEN = 0.5, 0.8
 _DRAFTS = 3  # of a gloss, and as many again if the words are likely open and none is sound
 _TEMPERATURE = 0.7
 _FAITHFULNESS_WEIGHT = 0.5  # beside soundness, in the choice among drafts
@@ -31,6 +32,7 @@ class Readings:
     sides: tuple[Side, ...] = ("as written",)  # one for each reader
     gloss: Gloss | None = None
     openness: float = 0  # the chance that a reader finds the words open, and so takes its gloss
+    spares: tuple[Gloss, ...] = ()  # the other drafts, the best first
 
     def wording(self, side: Side) -> Wording:
         """The rule word for word, with the side's gloss as one more definition."""
@@ -76,7 +78,7 @@ def read_rules(
     }
     asked = [glossing.is_stricter_if_wider(rule, own) for rule, own in words.items()]
     ways = {rule: margin > 0 for rule, margin in _answered(read, words, judge.score_surely(asked))}
-    best: dict[Wording, tuple[float, float]] = {}  # the kept draft's merit, and its soundness
+    marks: defaultdict[Wording, dict[Gloss, tuple[float, float]]] = defaultdict(dict)
     for seeds in (range(_DRAFTS), range(_DRAFTS, 2 * _DRAFTS)):
         drafts, blanks = _drafts(judge, words, ways, seeds)
         marked = zip(drafts, _soundness(judge, drafts), _faithfulness(judge, drafts), strict=True)
@@ -84,15 +86,17 @@ def read_rules(
             if isinstance(soundness, NoAnswer):
                 blanks[rule] = soundness
             elif soundness is not None:
-                marks = soundness + _FAITHFULNESS_WEIGHT * faithfulness, soundness
-                if rule not in best or marks > best[rule]:
-                    best[rule], read[rule] = marks, replace(read[rule], gloss=gloss)
+                marks[rule][gloss] = soundness + _FAITHFULNESS_WEIGHT * faithfulness, soundness
         ways = {
             rule: way
             for rule, way in ways.items()
-            if rule not in best or (min(best[rule]) < 0 and read[rule].openness >= LIKELY_OPEN)
+            if rule not in marks
+            or (min(max(marks[rule].values())) < 0 and read[rule].openness >= LIKELY_OPEN)
         }
-    for rule in blanks.keys() - best.keys():
+    for rule, own in marks.items():
+        best, *spares = sorted(own, key=own.__getitem__, reverse=True)
+        read[rule] = replace(read[rule], gloss=best, spares=tuple(spares))
+    for rule in blanks.keys() - marks.keys():
         read.unanswered[rule] = blanks[rule]
         del read[rule]
     return read
