@@ -92,7 +92,7 @@ class Panel:
             strategies = tuple(reader.strategy or wording.pinned for reader in self.readers)
             seated = replace(readings, sides=tuple(map(side_of, strategies)))
             if is_study:
-                seated = StudyReadings(wording, seated.sides, readings.gloss, 0, strategies)
+                seated = StudyReadings(wording, seated.sides, readings.gloss, strategies=strategies)
             ceiling = 1 if may_part else readings.openness if readings.gloss else 0
             tallies[wording] = Tally(seated, self.names, ceiling)
         return Answered(tallies, read.unanswered)
