@@ -31,7 +31,7 @@ from constlint.workflows.panels import Panels
 
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--tokens", default=25_000, show_default=True, help="Of lessons.")
+@click.option("--tokens", default=24_000, show_default=True, help="Of lessons.")
 @click.option("--steps", default=24, show_default=True, help="Of GRPO.")
 @click.option("--rules", "count", default=32, show_default=True, help="For GRPO.")
 def main(folder: Path, tokens: int, steps: int, count: int) -> None:

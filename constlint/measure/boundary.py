@@ -13,7 +13,6 @@ from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer
 
 _FIRST_TRIES, _MORE_TRIES = 2, 3
-_SPARES = 2
 _CONVINCING = 0.3  # bits: the highest threshold that calibration gives if crisp rules score none
 
 
@@ -31,7 +30,7 @@ def seek_boundaries(panel: Panel, tallies: Sequence[Tally], seed: int = 0) -> li
         if tally.readings.openness >= LIKELY_OPEN and not _is_convincing(tally)
     ]
     _write_and_judge(panel, missed, range(middle, middle + _MORE_TRIES))
-    for place in range(_SPARES):
+    for place in range(max((len(tally.readings.spares) for tally in found), default=0)):
         trials = {
             index: replace(tally.blank(), readings=replace(own, gloss=own.spares[place]))
             for index, tally in enumerate(found)
