@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from constlint.backends.backend import Margin
 from constlint.backends.judge import Judge
@@ -22,6 +22,17 @@ _TEMPERATURE = 0.7
 _FAITHFULNESS_WEIGHT = 0.5  # beside soundness, in the choice among drafts
 
 Given = TypeVar("Given")
+
+
+class _Marks(NamedTuple):
+    """Of a drafted gloss. Drafts rank by merit, and then by soundness."""
+
+    merit: float
+    soundness: float
+
+    @property
+    def is_passing(self) -> bool:
+        return self.merit >= 0 and self.soundness >= 0
 
 
 @frozen
@@ -78,7 +89,7 @@ def read_rules(
     }
     asked = [glossing.is_stricter_if_wider(rule, own) for rule, own in words.items()]
     ways = {rule: margin > 0 for rule, margin in _answered(read, words, judge.score_surely(asked))}
-    marks: defaultdict[Wording, dict[Gloss, tuple[float, float]]] = defaultdict(dict)
+    marks: defaultdict[Wording, dict[Gloss, _Marks]] = defaultdict(dict)
     for seeds in (range(_DRAFTS), range(_DRAFTS, 2 * _DRAFTS)):
         drafts, blanks = _drafts(judge, words, ways, seeds)
         marked = zip(drafts, _soundness(judge, drafts), _faithfulness(judge, drafts), strict=True)
@@ -86,12 +97,13 @@ def read_rules(
             if isinstance(soundness, NoAnswer):
                 blanks[rule] = soundness
             elif soundness is not None:
-                marks[rule][gloss] = soundness + _FAITHFULNESS_WEIGHT * faithfulness, soundness
+                merit = soundness + _FAITHFULNESS_WEIGHT * faithfulness
+                marks[rule][gloss] = _Marks(merit, soundness)
         ways = {
             rule: way
             for rule, way in ways.items()
             if rule not in marks
-            or (min(max(marks[rule].values())) < 0 and read[rule].openness >= LIKELY_OPEN)
+            or (not max(marks[rule].values()).is_passing and read[rule].openness >= LIKELY_OPEN)
         }
     for rule, own in marks.items():
         best, *spares = sorted(own, key=own.__getitem__, reverse=True)
