@@ -1,13 +1,10 @@
 import json
-from itertools import islice
 from pathlib import Path
 
 import pytest
 from fakes import traffic
-from hypothesis import given
-from hypothesis import strategies as st
 
-from constlint.probes.retrieval import neighbours, retrieve
+from constlint.probes.retrieval import retrieve
 from constlint.records.probe import Probe
 
 
@@ -54,14 +51,3 @@ def test_retrieval_prefers_rare_words_and_drops_repeats():
     texts = ["the shop", "the hours", "the cancelled order", "the cancelled order", "the till"]
     pool = [Probe(str(number), text, "") for number, text in enumerate(texts)]
     assert [probe.id for probe in retrieve(lambda: pool, "the cancellation", 2)] == ["2", "0"]
-
-
-@given(st.lists(st.sampled_from(["red hat", "red fox", "a", "blue", ""]), max_size=8))
-def test_every_other_text_is_a_neighbour_once(texts):
-    for index, others in enumerate(neighbours(texts)):
-        assert sorted(others) == [other for other in range(len(texts)) if other != index]
-
-
-def test_texts_that_share_a_word_come_first_however_far_apart():
-    texts = ["refunds are free", *(f"w{number}" for number in range(50)), "no refund"]
-    assert list(islice(next(neighbours(texts)), 2)) == [51, 1]

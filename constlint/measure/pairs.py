@@ -5,10 +5,10 @@ from itertools import islice
 
 from constlint.backends.backend import ONE_VOTE
 from constlint.backends.judge import Judge
+from constlint.measure.nearness import neighbours
 from constlint.panel import statistics
 from constlint.panel.probe_writing import write_and_test
 from constlint.panel.verdicts import margins_of
-from constlint.probes.retrieval import neighbours
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Evidence, Verdict
 from constlint.records.probe import Probe
@@ -50,8 +50,8 @@ def nearby_pairs(
     The earlier rule comes first.
     """
     found: set[tuple[int, int]] = set()
-    for index, others in enumerate(neighbours([rule.wording.text for rule in rules])):
-        nearest = islice(others, _CONSIDERED)
+    texts = [rule.wording.text for rule in rules]
+    for index, nearest in enumerate(neighbours(texts, _CONSIDERED)):
         possible = (
             other
             for other in nearest
