@@ -17,7 +17,7 @@ def analyse(panel: Panel, wording: Wording, scored: Mapping[Kind, Tally]) -> lis
     """Analyse a rule on each kind of probe. The strategies' verdicts are the writer's."""
     settings = replace(panel.settings, strategies=(*STRATEGIES, UNGUIDED))
     alone = Panel.of([panel.writer], settings, panel.sample)
-    everyone = alone.open_or_stop([wording])[wording]
+    everyone = _as_scored(alone, [wording], scored)[wording]
     tallies = {kind: everyone.blank() for kind in scored}
     record(
         alone.judges,
@@ -31,10 +31,21 @@ def analyse(panel: Panel, wording: Wording, scored: Mapping[Kind, Tally]) -> lis
     ]
 
 
+def _as_scored(
+    panel: Panel, wordings: list[Wording], scored: Mapping[Kind, Tally]
+) -> dict[Wording, Tally]:
+    """With the gloss that scored the rule, which may not be the first draft."""
+    tallies = panel.open_or_stop(wordings)
+    for tally in tallies.values():
+        tally.readings = replace(tally.readings, gloss=scored["everyday"].readings.gloss)
+    return tallies
+
+
 def _net_effects(
     panel: Panel, wording: Wording, scored: Mapping[Kind, Tally]
 ) -> dict[Kind, dict[str, float]]:
-    opened = panel.open_or_stop(replace(wording, pinned=each) for each in (None, *STRATEGIES))
+    pinned = [replace(wording, pinned=each) for each in (None, *STRATEGIES)]
+    opened = _as_scored(panel, pinned, scored)
     tallies = {(kind, w.pinned): tally.blank() for kind in scored for w, tally in opened.items()}
     record(
         panel.judges,
