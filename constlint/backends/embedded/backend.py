@@ -125,6 +125,7 @@ class EmbeddedBackend:
                 )
             except Exception as error:  # transformers has no base class for a bad model
                 raise self._failure("cannot be loaded", error) from error
+            machine.reuse_freed_memory()
         return self._model
 
     def _sound_device(self) -> str:

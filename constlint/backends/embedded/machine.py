@@ -1,6 +1,8 @@
 """What this machine lets a model use: its device, its arithmetic, its cores and its memory."""
 
+import ctypes
 import os
+import platform
 from pathlib import Path
 from shutil import which
 
@@ -8,6 +10,8 @@ from constlint.records.errors import ConstlintError
 
 _PROCESSOR = Path("/proc/cpuinfo")
 _GROUP = Path("/sys/fs/cgroup")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
+_REUSED_BYTES = 1 << 28
 _WORKING_BYTES = 1_200_000_000  # libraries, keys and states
 
 
@@ -57,6 +61,13 @@ def keep_to_our_cores() -> None:
     from joblib import cpu_count
 
     torch.set_num_threads(min(torch.get_num_threads(), cpu_count()))
+
+
+def reuse_freed_memory() -> None:
+    """glibc gives each layer's states back to the kernel, and clearing them anew costs a sixth."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _REUSED_BYTES)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2 * _REUSED_BYTES)
 
 
 def require_memory(name: str, weights: int) -> None:
