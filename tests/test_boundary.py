@@ -60,6 +60,11 @@ def test_open_words_with_no_dividing_conversation_are_undecided(measured, rule):
     assert "no conversation clearly divides" in finding["message"]
 
 
+def test_a_calm_rule_that_cannot_be_clear_gets_no_more_everyday_probes(measured):
+    (rule,) = measured(["Be mute."])["rules"]
+    assert (rule["status"], rule["probes"]) == ("undecided", 12)
+
+
 def test_the_judge_s_doubt_is_no_disagreement(measured):
     (rule,) = measured(["Be counted."])["rules"]
     assert (rule["status"], rule["score"], rule["gloss"]) == ("clear", 0, None)

@@ -30,20 +30,21 @@ def seek_boundaries(panel: Panel, tallies: Sequence[Tally], seed: int = 0) -> li
         if tally.readings.openness >= LIKELY_OPEN and not _is_convincing(tally)
     ]
     _write_and_judge(panel, missed, range(middle, middle + _MORE_TRIES))
-    for place in range(max((len(tally.readings.spares) for tally in found), default=0)):
-        trials = {
-            index: replace(tally.blank(), readings=replace(own, gloss=own.spares[place]))
-            for index, tally in enumerate(found)
-            if (own := tally.readings).openness >= SURELY_OPEN
-            and own.spares[place:]
-            and not _is_convincing(tally)
-        }
-        _write_and_judge(panel, list(trials.values()), range(seed, middle))
-        for index, trial in trials.items():
-            if _is_convincing(trial):
-                found[index], tallies[index].readings = trial, trial.readings
-            else:
-                found[index].lost += trial.lost
+    # All the spares go in one batch, since each batch of writing has a long tail.
+    spares = [
+        (index, replace(tally.blank(), readings=replace(tally.readings, gloss=gloss)))
+        for index, tally in enumerate(found)
+        if tally.readings.openness >= SURELY_OPEN and not _is_convincing(tally)
+        for gloss in tally.readings.spares
+    ]
+    _write_and_judge(panel, [trial for _, trial in spares], range(seed, middle))
+    for index, trial in spares:
+        if _is_convincing(found[index]):
+            continue
+        if _is_convincing(trial):
+            found[index], tallies[index].readings = trial, trial.readings
+        else:
+            found[index].lost += trial.lost
     return found
 
 

@@ -79,11 +79,17 @@ def _by_the_verdicts(
     lacks_a_gloss = not readings.gloss and readings.openness >= LIKELY_OPEN
     is_suspect = lacks_a_gloss or (boundary and (is_untested or should_part))
     is_unshown = status == "undecided" and measurement.worst.kind == "boundary"
-    if is_unshown or (status == "clear" and is_suspect):
+    seems_calm = status != "ambiguous" and parts[0].score.entropy <= parts[0].threshold
+    if is_unshown or (is_suspect and seems_calm):
         return replace(measurement, reason=Reason.NO_DIVIDING_PROBE)
     return replace(measurement, status=status)
 
 
 def _more_could_settle(measurement: Measurement) -> bool:
+    """One that lacks a dividing probe cannot be clear, so only signs of splits are followed up."""
     statuses = [part.status for part in measurement.parts]
-    return statuses[:1] == ["undecided"] and "ambiguous" not in statuses
+    if statuses[:1] != ["undecided"] or "ambiguous" in statuses:
+        return False
+    everyday = measurement.parts[0]
+    is_lacking = measurement.reason == Reason.NO_DIVIDING_PROBE
+    return not is_lacking or everyday.score.entropy > everyday.threshold
