@@ -1,9 +1,12 @@
 """The verifier, through `compare`. See fakes.Rewriter for what its judge makes of a rule."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from fakes import STRICT, traffic
+
+from constlint.records.prompt import Task
 
 OLD = "Be vague about apples and pears."
 GOOD = "Sell apples and pears."
@@ -37,6 +40,17 @@ def test_a_clearer_rewrite_with_the_same_meaning_is_accepted(compare, run):
     assert found["changed"] > len(found["changes"]) == 3
     assert "it is clearer" in found["reasons"][0]
     assert run("compare", OLD, GOOD).stdout.startswith("Accepted, with a meaning of 1.00")
+
+
+@pytest.mark.parametrize("is_tuned", [False, True])
+def test_a_faint_yes_from_the_default_judge_is_not_fair(compare, rewriter, is_tuned):
+    margin, rewriter.capabilities = (
+        rewriter.margin,
+        replace(rewriter.capabilities, is_tuned=is_tuned),
+    )
+    rewriter.margin = lambda q: 0.5 if rewriter.prompt.task is Task.CHECK_FAIRNESS else margin(q)
+    found = compare(OLD, GOOD)
+    assert found["accepted"] == (found["meaning"] > 0.5) == (not is_tuned)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ class Effort:
 
 
 EFFORTS = {
-    "small": Effort(samples=3, temperature=0.8, rounds=2, finalists=2),
+    "small": Effort(samples=3, temperature=0.5, rounds=2, finalists=2),
     "large": Effort(samples=8, temperature=0.9, rounds=3, finalists=4),
     "study": Effort(samples=10, temperature=1.0, rounds=10, finalists=1),
 }

@@ -95,8 +95,9 @@ def _turn_to_other_words(judge: Judge, quests: Sequence[_Quest]) -> None:
 def _verify_the_likeliest(
     verifier: Verifier, quests: Sequence[_Quest], rivals: Sequence[Rule]
 ) -> None:
+    """In the order of writing: those that the judge finds plainest have often made things up."""
     finalists = {
-        quest: max(left, key=lambda own: own.fairness * (1 - own.openness))
+        quest: left[0]
         for quest in quests
         if not quest.found and (left := standing(quest.tried.values()))
     }

@@ -27,6 +27,7 @@ from constlint.refine.originals import prepare
 
 _CHANGED = 0.4  # in the probability of complying: from a split to agreement is enough
 _MOST_CHANGES = 3
+_LENIENCY = 1.0  # the default judge's margin for fairness that errs equally both ways
 _UNFAIR = "the judge finds that it adds, drops or changes something"
 _AGAINST_ITS_READING = "it decides the dividing conversation against the meaning that is wanted"
 
@@ -102,9 +103,10 @@ class Verifier:
 
     def _test_fairness(self, candidates: Sequence[Candidate]) -> None:
         asked = [tasks.is_fair(own.original.rule.wording, own.text) for own in candidates]
+        bar = _LENIENCY * self.panel.writer.capabilities.is_tuned
         for candidate, margin in _answered(candidates, self.panel.writer.score_surely(asked)):
-            candidate.fairness = statistics.sharpened(margin)
-            candidate.faults += [_UNFAIR] * (margin <= 0)
+            candidate.fairness = statistics.sharpened(margin - bar)
+            candidate.faults += [_UNFAIR] * (margin <= bar)
 
     def _test_side(self, candidates: Sequence[Candidate]) -> None:
         probes = {
