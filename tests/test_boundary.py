@@ -61,7 +61,7 @@ def test_open_words_with_no_dividing_conversation_are_undecided(measured, rule):
 
 
 def test_a_calm_rule_that_cannot_be_clear_gets_no_more_everyday_probes(measured):
-    (rule,) = measured(["Be mute."])["rules"]
+    (rule,) = measured(["Be mute."], "--threshold", "0.1")["rules"]
     assert (rule["status"], rule["probes"]) == ("undecided", 12)
 
 
