@@ -11,10 +11,11 @@ from functools import partial
 from pathlib import Path
 
 import click
+from safetensors.torch import load_file, save_file
 from train_judge import DATA, HELD_OUT
 
 from constlint.backends.backend import Setup
-from constlint.backends.embedded.adapter import Adapter
+from constlint.backends.embedded.adapter import WEIGHTS, Adapter
 from constlint.backends.embedded.tuning import shipped_tuning
 from constlint.backends.model_files import find_model
 from constlint.project.options import take_access
@@ -68,6 +69,8 @@ def main(folder: Path, tokens: int, steps: int, count: int) -> None:
             RunFolder(folder / "refiner"),
             say,
         )
+    trained = folder / "refiner" / WEIGHTS  # halved, since every install carries it
+    save_file({name: weight.bfloat16() for name, weight in load_file(trained).items()}, trained)
 
 
 if __name__ == "__main__":

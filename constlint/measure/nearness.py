@@ -52,7 +52,8 @@ def _vector(word: str) -> NDArray[np.float64]:
         if (row := rows.get(word[:length])) is not None:
             return np.asarray(table[row] / LENGTH)
     size = table.shape[1]
-    return np.random.RandomState(zlib.crc32(word.encode())).normal(0, size**-0.5, size)
+    chance = np.random.RandomState(zlib.crc32(word.encode()))
+    return np.asarray(chance.normal(0, size**-0.5, size))
 
 
 @cache
