@@ -271,4 +271,4 @@ def test_a_refiner_on_a_server_is_asked_to_sample(rewriter, server, write_rules,
     sampled = sorted(
         (each["seed"], each["temperature"]) for each in server.requests if "seed" in each
     )
-    assert sampled == [(seed, 0.8) for seed in (1, 1, 2, 2, 3, 4, 5)]
+    assert sampled == [(seed, 0.5) for seed in (1, 1, 2, 2, 3, 4, 5)]
