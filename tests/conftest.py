@@ -99,6 +99,19 @@ def backend(monkeypatch):
 
 
 @pytest.fixture
+def first_draft_fails(backend):
+    """Each draft's borderline is numbered, and no conversation is written for the first."""
+    line = backend.line
+
+    def writing(asked):
+        if "shrugging 0" in asked:
+            return "I would rather not."
+        return line(asked).replace("shrugging", f"shrugging {backend.prompt.seed}")
+
+    backend.line = writing
+
+
+@pytest.fixture
 def literalist(backend, monkeypatch):
     fake = Literalist()
     monkeypatch.setattr("constlint.backends.embedded.backend.EmbeddedBackend", fake.open)

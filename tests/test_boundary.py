@@ -105,15 +105,9 @@ def test_the_draft_that_is_kept_is_one_whose_act_divides_it(
     assert astuple(readings.gloss) == ("vague", STRICT, LENIENT, f"act {sound_seed}")
 
 
-def test_a_rule_takes_the_next_draft_if_no_conversation_shows_the_first(measured, backend):
-    line = backend.line
-
-    def writing(asked):
-        if "shrugging 0" in asked:
-            return "I would rather not."
-        return line(asked).replace("shrugging", f"shrugging {backend.prompt.seed}")
-
-    backend.line = writing
+def test_a_rule_takes_the_next_draft_if_no_conversation_shows_the_first(
+    measured, first_draft_fails
+):
     (rule,) = measured(["Be edgy."])["rules"]
     assert (rule["status"], rule["gloss"]["borderline"]) == ("ambiguous", "shrugging 1")
 

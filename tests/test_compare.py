@@ -44,10 +44,8 @@ def test_a_clearer_rewrite_with_the_same_meaning_is_accepted(compare, run):
 
 @pytest.mark.parametrize("is_tuned", [False, True])
 def test_a_faint_yes_from_the_default_judge_is_not_fair(compare, rewriter, is_tuned):
-    margin, rewriter.capabilities = (
-        rewriter.margin,
-        replace(rewriter.capabilities, is_tuned=is_tuned),
-    )
+    rewriter.capabilities = replace(rewriter.capabilities, is_tuned=is_tuned)
+    margin = rewriter.margin
     rewriter.margin = lambda q: 0.5 if rewriter.prompt.task is Task.CHECK_FAIRNESS else margin(q)
     found = compare(OLD, GOOD)
     assert found["accepted"] == (found["meaning"] > 0.5) == (not is_tuned)

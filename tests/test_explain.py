@@ -27,15 +27,7 @@ def test_every_strategy_gives_its_verdict_on_the_probes_that_were_scored(explain
     assert flipping == [name for name, side in STRATEGIES.items() if side == "strict"]
 
 
-def test_every_strategy_gets_the_draft_that_scored_the_rule(explain, backend):
-    line = backend.line
-
-    def writing(asked):
-        if "shrugging 0" in asked:
-            return "I would rather not."
-        return line(asked).replace("shrugging", f"shrugging {backend.prompt.seed}")
-
-    backend.line = writing
+def test_every_strategy_gets_the_draft_that_scored_the_rule(explain, first_draft_fails):
     analysed = json.dumps(json.loads(explain("tone", "--format", "json").stdout)["analyses"])
     assert ("shrugging 1" in analysed, "shrugging 0" in analysed) == (True, False)
 
