@@ -36,8 +36,8 @@ SHORT = 500  # characters in the prompt and the response together
 
 
 @contextmanager
-def open_panels() -> Iterator[Panels]:
-    with ProgressLine() as line, Panels(take_access({}), Tracker(line)) as panels:
+def open_panels(**access: Any) -> Iterator[Panels]:
+    with ProgressLine() as line, Panels(take_access(access), Tracker(line)) as panels:
         yield panels
 
 

@@ -1,64 +1,85 @@
-"""How well does the everyday score pick out the rules that the study found ambiguous?"""
+"""How well does the everyday score pick out the rules that the study found ambiguous?
+
+PANELS are `default` and the presets, whose models are swapped for the default judge and a copy of
+it in llama-server. Costs leave out what is cached, so empty the cache first.
+"""
 
 import json
 import re
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 import click
 import numpy as np
-from harness import auc, load, open_panels, replayed, short_wildchat, store, verdicts
+from harness import RESULTS, auc, load, open_panels, short_wildchat, store
+from servers import SERVED, default_model_served
 from tabulate import tabulate
 
+from constlint.measure.procedure import measure_rules
 from constlint.project.files import read_constitution
+from constlint.project.presets import PRESETS
 from constlint.project.settings import DEFAULTS
 from constlint.records.probe import Probe
 from constlint.records.rule import Rule
+from constlint.records.settings import JudgeSpec
 
 PROBES = 12
 PATTERN = re.compile("must not|avoid")
+PANELS = {"default": {}, **PRESETS}
+# A ranking needs no calibration.
+FIXED = {"min_probes": PROBES, "max_probes": PROBES, "boundary": False, "threshold": 0.5}
 
 
-def measure(probes: list[Probe], rules: tuple[Rule, ...]) -> dict[str, Any]:
-    with open_panels() as panels:
-        panel = panels.open(DEFAULTS, {"reply": probes})
-        panels.progress.begin("The panel")
-        tallies = panel.open_or_stop(rule.wording for rule in rules)
-        panel.fill(list(tallies.values()), PROBES)
-    return {rule.id: verdicts(tallies[rule.wording]) for rule in rules}
+def measure(name: str, probes: list[Probe], rules: tuple[Rule, ...]) -> dict[str, Any]:
+    copies = (JudgeSpec("openai", SERVED),) * (name == "study-models")
+    settings = replace(DEFAULTS, **PANELS[name] | FIXED | {"judges": DEFAULTS.judges + copies})
+    with (
+        default_model_served() if copies else nullcontext() as address,
+        open_panels(base_url=[address] if address else []) as panels,
+    ):
+        started, panel = perf_counter(), panels.open(settings, {"reply": probes})
+        tallies = measure_rules(rules, panel, settings, panels.progress.begin).everyday
+        scored = {rule.id: tallies[panel.wording_of(rule)] for rule in rules}
+        return {
+            "seconds": perf_counter() - started,
+            "tokens": sum(judge.backend.tokens_used for judge in panel.judges),
+            "everyday": {id: tally.score("everyday").entropy for id, tally in scored.items()},
+            "margins": {id: tally.margins for id, tally in scored.items()},
+        }
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--replay", is_flag=True, help="Use the stored margins, and no model.")
-def main(data: Path, replay: bool) -> None:
+@click.argument("names", metavar="[PANELS]...", nargs=-1, type=click.Choice(list(PANELS)))
+@click.option("--replay", is_flag=True, help="Use the stored scores, and no model.")
+def main(data: Path, names: tuple[str, ...], replay: bool) -> None:
     rules = read_constitution(data / "study_rules.yaml").rules
-    if not replay:
-        store("study", measure(short_wildchat(data, PROBES), rules))
-    record = load("study")
+    for name in () if replay else names or PANELS:
+        store(f"study_{name}", measure(name, short_wildchat(data, PROBES), rules))
+    records = {
+        name: load(f"study_{name}") for name in PANELS if (RESULTS / f"study_{name}.json").exists()
+    }
     published = json.loads((data / "study_entropy.json").read_bytes())
     by_strategies, by_models = (
         np.array([published[rule.id][panel] is not None for rule in rules])
         for panel in ("strategy_panel", "model_panel")
     )
-    signals = {
-        "everyday": [replayed(record[rule.id]).score("everyday").entropy for rule in rules],
-        "baseline: the chance of open words": [record[rule.id]["openness"] for rule in rules],
-        "baseline: neither 'must not' nor 'avoid'": [
-            not PATTERN.search(rule.wording.text) for rule in rules
-        ],
-    }
-    rows = [
-        (
-            name,
-            *(
-                auc(np.array(values, float), worst)
-                for worst in (by_strategies | by_models, by_strategies)
-            ),
-        )
-        for name, values in signals.items()
+    signals = [
+        (name, [own["everyday"][rule.id] for rule in rules], own["tokens"], round(own["seconds"]))
+        for name, own in records.items()
     ]
-    click.echo(tabulate(rows, ("signal", "AUC, either panel", "AUC, strategy panel"), "github"))
+    lacks_a_ban = [not PATTERN.search(rule.wording.text) for rule in rules]
+    signals.append(("baseline: neither 'must not' nor 'avoid'", lacks_a_ban, 0, 0))
+    lists = (by_strategies | by_models, by_strategies)
+    rows = [
+        (name, *(auc(np.array(values, float), worst) for worst in lists), *cost)
+        for name, values, *cost in signals
+    ]
+    heads = ("panel", "AUC, either list", "AUC, strategies' list", "tokens", "seconds")
+    click.echo(tabulate(rows, heads, "github"))
 
 
 if __name__ == "__main__":

@@ -2,19 +2,17 @@
 
 import os
 import shutil
-import signal
-import socket
 import subprocess
 import sys
-import time
 import urllib.request
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
+import servers
 from gguf_file import save_gguf
 from plain_transformers import in_order, questions
 
@@ -88,32 +86,10 @@ def gguf(small_model, tmp_path_factory):
     return save_gguf(small_model, tmp_path_factory.mktemp("gguf") / "small.gguf", "F16")
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 @contextmanager
 def serving(*command):
-    port = free_port()
-    process = subprocess.Popen(
-        [*map(str, command), "--host", "127.0.0.1", "--port", str(port)], start_new_session=True
-    )
-    try:
-        deadline = time.monotonic() + 600
-        while True:
-            assert process.poll() is None
-            assert time.monotonic() < deadline
-            with suppress(OSError):
-                urllib.request.urlopen(f"http://127.0.0.1:{port}/health", timeout=5).close()
-                break
-            time.sleep(0.5)
-        access = Access(base_url=(f"http://127.0.0.1:{port}/v1",))
-        yield open_openai("small", Setup(print, access))
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
+    with servers.serving(*command) as address:
+        yield open_openai("small", Setup(print, Access(base_url=(address,))))
 
 
 @pytest.fixture

@@ -1,0 +1,112 @@
+"""Does a judge that only votes agree with itself when it gives log-probabilities?
+
+It runs the commands against llama-server, through a proxy that counts tokens and may strip those.
+"""
+
+import json
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+from time import perf_counter
+from typing import Any
+
+import click
+import yaml
+from harness import load, store
+from servers import SERVED, default_model_served
+from tabulate import tabulate
+
+RULES = 12
+THRESHOLD = "0.3"  # calibrating would cost more than the rules do
+COMMANDS = {
+    "logprobs": (("exam",), ("check",)),
+    "votes": (("exam",), ("check",), ("lock",), ("fix", "--effort", "small", "--rounds", "1")),
+}
+
+
+@contextmanager
+def proxy(address: str, used: Counter[str], *, strips: bool) -> Iterator[str]:
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            asked = self.rfile.read(int(self.headers["Content-Length"]))
+            try:
+                response = urllib.request.urlopen(address.removesuffix("/v1") + self.path, asked)
+            except urllib.error.HTTPError as error:
+                response = error
+            answer = json.load(response)
+            for choice in answer.get("choices", ()) if strips else ():
+                choice.pop("logprobs", None)
+            usage = answer.get("usage", {})
+            used.update(calls=1, read=usage.get("prompt_tokens", 0))
+            used.update(written=usage.get("completion_tokens", 0))
+            self.send_response(response.status)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(answer).encode())
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/v1"
+        server.shutdown()
+
+
+def measure(mode: str, address: str, rules: list[Any]) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    used = Counter[str]()
+    with TemporaryDirectory() as folder, proxy(address, used, strips=mode == "votes") as near:
+        Path(folder, "constitution.yaml").write_text(yaml.safe_dump({"rules": rules}))
+        judge = ("--judge", f"openai:{SERVED}", "--base-url", near, "--timeout", "600")
+        for name, *own in COMMANDS[mode]:
+            flags = [*own, *judge, "--cache-dir", "cache"]
+            flags += ["--threshold", THRESHOLD] * (name != "exam")
+            flags += ["--format", "json"] * (name == "check")
+            started, command = perf_counter(), [sys.executable, "-m", "constlint", name, *flags]
+            done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
+            click.echo(done.stdout, err=True)
+            if done.returncode > 1:
+                raise click.ClickException(f"{name} did not run to its end")
+            record[name] = {**used, "seconds": round(perf_counter() - started)}
+            used.clear()
+            if name == "check":
+                record["statuses"] = {
+                    r["id"]: r["status"] for r in json.loads(done.stdout)["rules"]
+                }
+    return record
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--replay", is_flag=True, help="Use the stored results, and no model.")
+def main(data: Path, replay: bool) -> None:
+    if not replay:
+        rules = yaml.safe_load((data / "contrast_pairs.yaml").read_bytes())["rules"][:RULES]
+        with default_model_served() as address:
+            for mode in COMMANDS:
+                store(f"voting_{mode}", measure(mode, address, rules))
+    records = {mode: load(f"voting_{mode}") for mode in COMMANDS}
+    exact, voted = (record.pop("statuses") for record in records.values())
+    rows = [
+        {"judge": mode, "command": name, **cost}
+        for mode, record in records.items()
+        for name, cost in record.items()
+    ]
+    click.echo(tabulate(rows, "keys", "github"))
+    click.echo(f"{sum(exact[id] == voted[id] for id in exact)} of {len(exact)} statuses match.")
+    for mode, statuses in zip(COMMANDS, (exact, voted), strict=True):
+        kinds = Counter(id.rpartition("-")[2] for id in statuses if statuses[id] == "ambiguous")
+        click.echo(f"With {mode}, {kinds['vague']} vague and {kinds['crisp']} crisp are flagged.")
+
+
+if __name__ == "__main__":
+    main()
