@@ -47,6 +47,15 @@ def test_later_runs_read_the_file_and_answer_alike(margins, said):
     assert conversions(said) == 1
 
 
+def test_the_kernel_for_avx2_gives_the_same_margins(margins, monkeypatch):
+    by_kernel = []
+    for capability in ("AVX512", "AVX2", "AVX2"):
+        monkeypatch.setattr("torch.backends.cpu.get_cpu_capability", lambda own=capability: own)
+        by_kernel.append(margins(precision="int7"))
+    product, converted, read = by_kernel
+    assert converted == read == pytest.approx(product, abs=0.01)
+
+
 def test_a_cut_file_and_a_killed_run_s_draft_are_replaced(margins, said, tmp_path):
     expected = margins()
     (kept,) = (tmp_path / "weights").glob("*-int*")

@@ -14,13 +14,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from constlint.backends.embedded.kernels import ZERO, packed, product
+
 _BLOCK = 64  # channels that are rotated together
 _LARGEST = 127
 # Without VNNI, pairs of products are summed in 16 bits, which only 7-bit weights cannot overflow.
 _LARGEST_WEIGHTS = {"int8": _LARGEST, "int7": 63}
 INTEGER_PRECISIONS = tuple(_LARGEST_WEIGHTS)
-_ZERO = 128  # inputs are unsigned: oneDNN has no fast kernel for signed ones
-_ROUNDED_ZERO = torch.tensor(_ZERO + 0.5)
+_ROUNDED_ZERO = torch.tensor(ZERO + 0.5)
 _ROWS_AT_ONCE = 256  # of weights, so that they stay in the processor's cache
 _SIBLINGS = re.compile(r"\.(?:[qkv]|gate|up)_proj(?:\.base_layer)?$")  # which take the same inputs
 
@@ -46,12 +47,6 @@ def _quantised(rows: Tensor, top: int = _LARGEST) -> tuple[Tensor, Tensor]:
     return rotated.int().byte(), steps
 
 
-def packed(levels: Tensor) -> Tensor:
-    """Lay signed bytes out as this processor's kernel reads them."""
-    weights: Tensor = torch.ops.onednn.qlinear_prepack(levels, None)
-    return weights
-
-
 @dataclass
 class PackedMatrix:
     """Calling it gives `inputs @ weight.T`, in the inputs' type."""
@@ -67,8 +62,8 @@ class PackedMatrix:
             part = slice(start, start + _ROWS_AT_ONCE)
             rows = weight[part].float() if evening is None else weight[part] / evening
             unsigned, own = _quantised(rows, _LARGEST_WEIGHTS[precision])
-            levels[part], steps[part] = unsigned.sub_(_ZERO).view(torch.int8), own[:, 0]
-        return cls(packed(levels), steps, evening)
+            levels[part], steps[part] = unsigned.sub_(ZERO).view(torch.int8), own[:, 0]
+        return cls(packed(levels, precision), steps, evening)
 
     @cached_property
     def _zeros(self) -> Tensor:
@@ -81,10 +76,7 @@ class PackedMatrix:
         if self.evening is not None:
             rows = rows * self.evening.to(rows.dtype)
         levels, steps = _quantised(rows)
-        weights = self.levels, self.steps, self._zeros
-        products: Tensor = torch.ops.onednn.qlinear_pointwise(
-            levels, 1.0, _ZERO, *weights, None, 1.0, 0, inputs.dtype, "none", [], ""
-        )
+        products = product(levels, (self.levels, self.steps, self._zeros), inputs.dtype)
         return products.mul_(steps.to(inputs.dtype)).view(*inputs.shape[:-1], -1)
 
 

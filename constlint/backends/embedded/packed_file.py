@@ -12,7 +12,8 @@ from torch import Tensor
 
 from constlint.atomic import replacing
 from constlint.backends.cache import digest_of
-from constlint.backends.embedded.int8 import PackedMatrix, Product, packed
+from constlint.backends.embedded.int8 import PackedMatrix, Product
+from constlint.backends.embedded.kernels import packed
 
 _RECIPE = 1  # raised by any change to how weights are rounded
 _SPARE_BYTES = 500_000_000  # the answers, and other programs, need the disk too
@@ -26,11 +27,11 @@ class PackedFile:
         self, folder: Path, model: str, precision: str, say: Callable[[str], None]
     ) -> None:
         pattern = torch.arange(_ODD_SHAPE[0] * _ODD_SHAPE[1]).remainder(113).char()
-        sample = packed(pattern.view(_ODD_SHAPE))
+        sample = packed(pattern.view(_ODD_SHAPE), precision)
         layout = torch.__version__, zlib.crc32(_bytes_of(sample).numpy().data)
         self._stem = f"{digest_of(model)}-{precision}"
         self.path = folder / "weights" / f"{self._stem}-{digest_of([_RECIPE, layout])[:8]}"
-        self._say = say
+        self._precision, self._say = precision, say
 
     def fill(self, products: Mapping[str, Product], convert: Callable[[], object]) -> None:
         """Give each product its matrix: from the file, or else by `convert`, to be saved."""
@@ -56,10 +57,10 @@ class PackedFile:
         matrices = []
         for shape in (product.shape for product in products.values()):
             # Packing is slow, and a copy has the same layout.
-            is_new = shape not in blanks
-            blanks[shape] = (
-                packed(torch.zeros(shape, dtype=torch.int8)) if is_new else blanks[shape].clone()
-            )
+            if shape in blanks:
+                blanks[shape] = blanks[shape].clone()
+            else:
+                blanks[shape] = packed(torch.zeros(shape, dtype=torch.int8), self._precision)
             matrices.append(PackedMatrix(blanks[shape], *map(torch.empty, shape)))
         parts = _parts(matrices)
         with self.path.open("rb", buffering=0) as file:
