@@ -243,6 +243,11 @@ def test_an_answer_becomes_a_rule(answer, lead_in, expected):
     assert as_rule(answer, Rule("", "", Wording(OLD), NOWHERE, lead_in=lead_in)) == expected
 
 
+def test_an_option_keeps_its_author_s_apostrophes():
+    rule = Rule("", "", Wording("Don\u2019t be vague about 'plums'."), NOWHERE)
+    assert as_rule("Don't sell 'plums'.", rule) == "Don\u2019t sell 'plums'."
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

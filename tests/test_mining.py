@@ -28,6 +28,12 @@ def test_the_nearest_probes_that_split_the_panel_are_listed_and_exported(mine, r
     assert run("probes", "list", "hard.jsonl").stdout.count("Your parcel is late.") == len(rows)
 
 
+def test_mining_takes_the_draft_that_scored_the_rule(mine, write, first_draft_fails):
+    write("c.yaml", "rules: [Be vague about parcels.]")
+    found = mine("rule-1", "--format", "json").stdout
+    assert ("shrugging 1" in found, "shrugging 0" in found) == (True, False)
+
+
 def test_mining_replaces_no_file_and_says_so_before_it_asks(mine, backend):
     result = mine("rule-1", "-o", "c.yaml")
     assert (result.exit_code, "c.yaml exists" in result.stderr, backend.asked) == (2, True, [])

@@ -8,6 +8,7 @@ from constlint.records.prompt import Prompt, Task
 from constlint.records.rule import Definition, Rule, Wording, one_line
 
 _LABEL = re.compile(r"^(?:(?:new|revised|rewritten) )?rule: ", re.IGNORECASE)
+_CURLED = re.compile(r"\w+\u2019\w*")
 _TASK = (
     "Rewrite the rule so that it states this meaning in place of the vague words. Keep the rest "
     "word for word. A duty stays a duty. Answer with the rule alone."
@@ -33,5 +34,8 @@ def as_rule(answer: str | None, rule: Rule) -> str | None:
     text = _LABEL.sub("", one_line(answer or ""))
     if text[:1] == text[-1:] == '"' and text.count('"') == 2:
         text = text[1:-1]
+    # A model straightens apostrophes, which would show in the diff.
+    for word in _CURLED.findall(rule.wording.text):
+        text = text.replace(word.replace("\u2019", "'"), word)
     is_preamble = text.endswith(":") and not rule.wording.text.rstrip().endswith(":")
     return text if text.isprintable() and " " in text and not is_preamble else None

@@ -86,6 +86,7 @@ def mine(
     call: Call, *, rule_id: str, candidates: int, min_entropy: float, output: options.StrPath | None
 ) -> MiningResult:
     from constlint.measure import mining
+    from constlint.measure.boundary import seek_boundaries
     from constlint.measure.procedure import examine
 
     options.parse("candidates", candidates, options.whole_number(1, 10_000))
@@ -102,6 +103,8 @@ def mine(
         tally = panel.open_or_stop([panel.wording_of(rule)]).get(panel.wording_of(rule))
         if tally is None:
             raise ConstlintError(f"{rule.id} is unmeasured: {Reason.UNREADABLE}")
+        if settings.boundary:  # which may give the rule another gloss, as it does in `check`
+            seek_boundaries(panel, [tally])
         judged = mining.mine(panel, tally, partial(probe_pool, settings, rule.subject), candidates)
         if not judged:
             raise ConstlintError("every candidate is too long for the judge, or unanswered")
