@@ -122,6 +122,11 @@ def auc(values: np.ndarray, is_positive: np.ndarray) -> str:
     return f"{wins.mean():.3f} ({low:.2f} to {high:.2f})"
 
 
+def processor() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    return next(line for line in lines if line.startswith("model name")).partition(": ")[2]
+
+
 def store(name: str, record: dict[str, Any]) -> None:
     """One line for each key, with margins to three places."""
     rounded = json.loads(json.dumps(record), parse_float=lambda text: round(float(text), 3))

@@ -3,7 +3,7 @@
 import json
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,7 +13,7 @@ from typing import Any
 import click
 import numpy as np
 import peers
-from harness import alone, labelled, open_panels
+from harness import alone, labelled, open_panels, processor, store
 from tabulate import tabulate
 
 from constlint.backends.backend import Setup
@@ -33,47 +33,34 @@ Workload = dict[str | None, list[list[Prompt]]]  # the batches of each skill
 say = partial(click.echo, err=True)
 
 
-def workload(data: Path, count: int) -> Workload:
-    """Distinct prompts only, as the cache would leave them."""
-    texts = [text for text, _ in random.Random(0).sample(labelled("real", data), count)]
-    batches: Workload = defaultdict(list)
-    seen: set[Prompt] = set()
-
-    def noting(ask: Callable[..., Iterator[Any]]) -> Callable[..., Iterator[Any]]:
-        def noted(prompts: Sequence[Prompt], total: int) -> Iterator[Any]:
-            asked = list(prompts)
-            new = [prompt for prompt in dict.fromkeys(asked) if prompt not in seen]
-            seen.update(new)
-            for indices in by_adapter(new, shipped_tuning()).values():
-                batches[new[indices[0]].task.skill].append([new[index] for index in indices])
-            return ask(asked, total)
-
-        return noted
-
-    with open_panels() as panels:
-        panel = panels.open(DEFAULTS)
-        calibration, judge = calibrate(panel, DEFAULTS), panel.writer
-        judge.score, judge.generate = noting(judge.score), noting(judge.generate)
-        rules = [alone(text)[1] for text in texts]
-        score_rules(rules, panel, DEFAULTS, panels.progress.begin, calibration)
-    return batches
-
-
 def answered(backend: EmbeddedBackend, batch: list[Prompt]) -> dict[Prompt, Any]:
     ask = backend.score if batch[0].task.skill == "judging" else backend.generate
     return {batch[index]: answer for answers in ask(batch) for index, answer in answers.items()}
 
 
-def by_constlint(backend: EmbeddedBackend, work: Workload) -> tuple[dict, dict[Prompt, Any]]:
-    """The seconds for each skill, and the answers."""
-    answered(backend, WARM_UP)
-    seconds, answers = {}, {}
-    for skill, batches in work.items():
-        started = perf_counter()
-        for batch in batches:
-            answers |= answered(backend, batch)
-        seconds[skill] = perf_counter() - started
-    return seconds, answers
+def by_constlint(data: Path, count: int) -> tuple[EmbeddedBackend, Workload, dict, dict]:
+    """Score some rules. Return what was asked, the seconds for each skill, and the answers."""
+    texts = [text for text, _ in random.Random(0).sample(labelled("real", data), count)]
+    work, seconds, answers = defaultdict(list), defaultdict(float), {}
+
+    def timed(prompts: Sequence[Prompt], total: int) -> Iterator[Any]:
+        asked = list(prompts)
+        new = [prompt for prompt in dict.fromkeys(asked) if prompt not in answers]
+        for indices in by_adapter(new, shipped_tuning()).values():
+            batch, started = [new[index] for index in indices], perf_counter()
+            answers.update(answered(judge.backend, batch))
+            seconds[batch[0].task.skill] += perf_counter() - started
+            work[batch[0].task.skill].append(batch)
+        return (answers[prompt] for prompt in asked)
+
+    with open_panels() as panels:
+        panel = panels.open(DEFAULTS)
+        calibration, judge = calibrate(panel, DEFAULTS), panel.writer
+        answered(judge.backend, WARM_UP)
+        judge.score = judge.generate = timed  # in place of the cache
+        rules = [alone(text)[1] for text in texts]
+        score_rules(rules, panel, DEFAULTS, panels.progress.begin, calibration)
+    return judge.backend, work, dict(seconds), answers
 
 
 def as_requests(backend: EmbeddedBackend, work: Workload, answers: dict[Prompt, Any]) -> dict:
@@ -134,8 +121,8 @@ def parts_of(seconds: dict) -> dict[str, float]:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--rules", "count", default=6, show_default=True)
 def main(data: Path, count: int) -> None:
-    work, ours = workload(data, count), EmbeddedBackend(DEFAULT_MODEL, Setup(say))
-    seconds, answers = by_constlint(ours, work)
+    ours, work, seconds, answers = by_constlint(data, count)
+    say(f"constlint: {seconds}")
     requests = as_requests(ours, work, answers)
     ours.close()
     error, precision = margin_error(answers), ours.identity.precision
@@ -160,6 +147,9 @@ def main(data: Path, count: int) -> None:
         **ratios,
         "margin_error": round(error, 3),
     }
+    store(
+        f"speed_{precision}", {"processor": processor(), "rules": count, **result, "seconds": rows}
+    )
     click.echo(json.dumps(result))
 
 

@@ -24,6 +24,7 @@ AVX2 = {
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
     "ATEN_CPU_CAPABILITY": "avx2",
 }
+PLAIN = [{"text": "Never quote a price."}]  # a first run on it converts the weights
 Timings = Iterator[tuple[str, dict[str, float]]]
 
 
@@ -46,7 +47,8 @@ def project(rows: list[dict[str, Any]]) -> Iterator[Path]:
         cache.mkdir()
         rules = [{"id": f"r{number}", "text": row["text"]} for number, row in enumerate(rows)]
         (folder / "constitution.yaml").write_text(yaml.safe_dump({"rules": rules}))
-        (cache / "weights").symlink_to(cache_folder(None) / "weights")
+        (weights := cache_folder(None) / "weights").mkdir(parents=True, exist_ok=True)
+        (cache / "weights").symlink_to(weights)
         yield folder
 
 
@@ -82,7 +84,7 @@ def hindered(data: Path, earlier: Path | None) -> Timings:
             yield "check, 5 rules, one core busy", afresh(rows, "check")
         finally:
             neighbour.kill()
-    afresh([{"text": "Never quote a price."}], *narrow, **AVX2)  # which converts the weights
+    afresh(PLAIN, *narrow, **AVX2)
     yield "check, 5 rules, AVX2 alone", afresh(rows, *narrow, **AVX2)
 
 
@@ -126,6 +128,8 @@ JOBS = {job.__name__: job for job in (check, hindered, growth, fix, others)}
 @click.option("--replay", is_flag=True, help="Use the stored times, and no model.")
 def main(data: Path, names: tuple[str, ...], earlier: Path | None, replay: bool) -> None:
     timings = load("whole_runs") if (RESULTS / "whole_runs.json").exists() else {}
+    if not replay:
+        afresh(PLAIN, "check")
     for name in () if replay else names or JOBS:
         for run, figures in JOBS[name](data, earlier):
             store("whole_runs", timings := timings | {run: figures})
