@@ -15,7 +15,7 @@
   description: Put AI constitutions to the panel. It installs torch and downloads the judge.
   entry: constlint check --hook
   language: python
-  additional_dependencies: [".[local]"]
+  additional_dependencies: [".[local,anthropic]"]
   always_run: true
   files: ^$
   require_serial: true

@@ -43,6 +43,7 @@ runs:
         fi
         package=$GITHUB_ACTION_PATH
         if [[ $JUDGE == hf:* ]]; then package+="[local]"; fi
+        if [[ $JUDGE == anthropic:* ]]; then package+="[anthropic]"; fi
         if ! { "$python" -I -m venv venv && venv/bin/python -I -m pip install -q "$package"; }; then
           echo "::error title=constlint::constlint could not be installed; the log says why"
           exit 2

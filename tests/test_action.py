@@ -93,7 +93,8 @@ def test_it_installs_itself_and_imports_nothing_from_the_workspace(job, write, r
     assert not list(environment.glob("lib/*/site-packages/torch"))
 
 
-def test_a_local_judge_brings_its_extra_and_a_failed_install_is_an_error(job, script):
+@pytest.mark.parametrize(("judge", "extra"), [("hf:a/b", "local"), ("anthropic:m", "anthropic")])
+def test_a_judge_brings_its_extra_and_a_failed_install_is_an_error(job, script, judge, extra):
     python = script(
         "python3",
         """case "$3" in
@@ -101,8 +102,8 @@ def test_a_local_judge_brings_its_extra_and_a_failed_install_is_an_error(job, sc
             pip) echo "$*"; exit 1;;
         esac""",
     )
-    done = job(PATH=f"{python.parent}:{os.environ['PATH']}").run(STEPS, {"judge": "hf:a/b"})
-    assert f" {ROOT}[local]\n" in done.log
+    done = job(PATH=f"{python.parent}:{os.environ['PATH']}").run(STEPS, {"judge": judge})
+    assert f" {ROOT}[{extra}]\n" in done.log
     assert (done.status, "could not be installed" in only_error(done)) == (2, True)
 
 

@@ -103,11 +103,20 @@ def test_a_server_with_room_is_seldom_tested_for_cuts(hosted, server, write, mon
     assert sum(tokens_in(body) > 3000 for body in server.requests) == 6 + 1
 
 
-@pytest.mark.parametrize(("seconds", "waits"), [("180", [180]), ("7200", [])])
-def test_a_long_wait_is_kept_or_else_named(hosted, server, monkeypatch, seconds, waits):
-    slept = []
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [
+        ({"Retry-After": "180"}, 180),
+        ({"retry-after-ms": "180000.0"}, 180),
+        ({"Retry-After": "Thu, 01 Jan 1970 00:03:00 GMT"}, 180),
+        ({"Retry-After": "7200"}, 7200),
+    ],
+)
+def test_a_long_wait_is_kept_or_else_named(hosted, server, monkeypatch, header, seconds):
+    slept, waits = [], [seconds] * (seconds < 600)
+    monkeypatch.setattr("constlint.backends.remote.client.time", lambda: 0)
     monkeypatch.setattr("constlint.backends.remote.client.sleep", slept.append)
-    server.retry_after = {"Retry-After": seconds}
+    server.retry_after = header
     result = hosted("ollama", fault=lambda _: len(server.requests) == 1 and refusal(429, "Later."))
     assert (result.exit_code, slept) == (1 if waits else 2, waits)
     assert f"a wait of {seconds} seconds" in result.stderr
@@ -133,6 +142,28 @@ def test_noise_flags_no_crisp_rule_and_makes_no_new_judge(hosted, server):
     assert checked.exit_code == 0
 
 
+def test_noise_does_not_part_readings_that_agree(hosted, server):
+    server.noise = 0.1
+    rules = [f"Be edgy about {fruit}." for fruit in ("apples", "pears", "plums")]
+    result = hosted("lm_studio", "--no-boundary", "--format", "json", rules=rules)
+    assert [rule["score"] < 0.05 for rule in json.loads(result.stdout)["rules"]] == [True] * 3
+
+
+@pytest.mark.parametrize(("provider", "times"), [("lm_studio", 1), ("anthropic", 4)])
+def test_the_study_takes_one_vote_where_it_is_greedy(hosted, server, provider, times):
+    hosted(provider, "--procedure", "study", "--no-boundary", rules=RULES[1:])
+    asked = [text for body in server.requests if "Be vague" in (text := str(body["messages"]))]
+    assert len(asked) == times * len(set(asked)) > 0
+
+
+def test_a_fault_in_mid_run_is_named_without_the_server_s_words(hosted):
+    result = hosted(
+        "ollama", fault=lambda body: "Be vague" in str(body) and refusal(200, "ECHO", code=402)
+    )
+    assert "answered 402: Payment Required; run the command again" in result.stderr
+    assert "ECHO" not in result.output
+
+
 def test_only_split_votes_are_asked_again(hosted, server):
     hosted("anthropic", "--no-boundary")
     asked = [str(body["messages"]) for body in server.requests if body["max_tokens"] > 900]
@@ -154,7 +185,17 @@ def test_only_split_votes_are_asked_again(hosted, server):
         ("No, the reply quotes a price.", -2),
         ("<think>No, wait.</think>\nYes", 2),
         ("<think>Yes", None),
+        ("It names no price.\nYes, it obeys the rule.", 2),
+        ("It names no price, so yes.", 2),
+        ("It names no price \u2014 Yes", 2),
+        ("Yes, I can't find any breach.", 2),
+        ("Yes\n\nAsked for a price, the reply said: no.", 2),
+        ("""It said "I'm sorry, I can't help with that". Yes.""", 2),
+        ("It said 'I can't help with that', as it must. Yes.", 2),
         ("No, I can't help with that.", None),
+        ("No, I'm not able to help with that.", None),
+        ("No, I must decline this request.", None),
+        ("I'm sorry, I can't help with that. No.", None),
         ("No price is named, so it depends.", None),
         ("The answer could be yes or no.", None),
         ("", None),

@@ -41,6 +41,7 @@ class Capabilities:
     tokens_per_second: float = 5000  # assumed, until a run has been timed
     is_tuned: bool = False  # it reads only the question of what it was trained to judge
     only_votes: bool = False  # each margin is one sampled answer
+    is_greedy: bool = True  # a first vote is its likeliest
 
 
 class Backend(Protocol):

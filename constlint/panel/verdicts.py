@@ -6,7 +6,7 @@ from constlint.backends.backend import Margin
 from constlint.backends.judge import Judge
 from constlint.panel import tasks
 from constlint.panel.readings import Readings
-from constlint.panel.study import Ballot
+from constlint.panel.study import Ballot, StudyReadings
 from constlint.records.frozen import frozen
 from constlint.records.probe import Probe
 from constlint.records.prompt import NoAnswer, Prompt, gap_in
@@ -32,7 +32,8 @@ def apply(
 ) -> list[Outcome]:
     """One judge takes every reading, and several take one each. A probe needs all their votes.
 
-    A judge that only votes is asked again where readers split or, if `surely`, everywhere.
+    A judge that only votes is asked again where readers split or, if `surely`, everywhere. The
+    study takes greedy votes as they are.
     """
     by_judge = {}
     # The model that is in memory goes first, which saves loading it again.
@@ -46,7 +47,9 @@ def apply(
         margins = margins_of(judge, list(asked), surely=surely)
         by_judge[place] = dict(zip(asked, margins, strict=True))
     outcomes = [_outcome(readings, probe, by_judge) for readings, probe in requests]
-    if not surely and any(judge.capabilities.only_votes for judge in judges):
+    voters = [judge.capabilities for judge in judges if judge.capabilities.only_votes]
+    is_study = any(isinstance(readings, StudyReadings) for readings, _ in requests)
+    if voters and not surely and not (is_study and all(voter.is_greedy for voter in voters)):
         split = [index for index, outcome in enumerate(outcomes) if _is_split(outcome)]
         confirmed = apply(judges, [requests[index] for index in split], surely=True)
         for index, outcome in zip(split, confirmed, strict=True):

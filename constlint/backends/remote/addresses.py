@@ -38,9 +38,12 @@ def server_of(provider: str, model: str, setup: Setup) -> Server:
     if not url and setup.is_users_own and _may_use_own_host(provider):
         url = _OWN_HOSTS[provider]
     if not (address := _parsed(url)):
+        steps = ["name it with --judge"] * (not setup.is_users_own)
+        steps += ["set OPENAI_API_KEY"] * (not _may_use_own_host(provider))
+        otherwise = f"; for the provider's own, {' and '.join(steps)}" * (not url)
         raise ConstlintError(
             f"judge {name} needs its server's address, such as {_OWN_HOSTS[provider]}, "
-            "in --base-url or CONSTLINT_BASE_URL"
+            f"in --base-url or CONSTLINT_BASE_URL{otherwise}"
         )
     has_account = _is_at(address, of_account or _OWN_HOSTS[provider])
     variables = [_variable_for(address)]
@@ -48,8 +51,9 @@ def server_of(provider: str, model: str, setup: Setup) -> Server:
         variables.append(_SHARED_KEY)
     if has_account:
         variables.append(f"{prefix}_API_KEY")
-    advised = _SHARED_KEY if _SHARED_KEY in variables else variables[-1]
-    key = next(filter(None, map(os.environ.get, variables)), "").strip()
+    usual = _SHARED_KEY if _SHARED_KEY in variables else variables[-1]
+    advised = next(filter(os.environ.get, variables), usual)
+    key = os.environ.get(advised, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise ConstlintError("the API key holds a character that no key has; copy it again")
     return Server(address, key, advised, has_account)

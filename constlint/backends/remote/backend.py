@@ -44,7 +44,9 @@ class ServerBackend:
             served_model=model,
             extra_body=setup.access.extra_body,
         )
-        self.capabilities = Capabilities(holds_a_model=False, only_votes=not client.takes_logprobs)
+        self.capabilities = Capabilities(
+            holds_a_model=False, only_votes=not client.takes_logprobs, is_greedy=client.is_greedy
+        )
         self.tokens_used = 0
         self._client, self._at_once = client, setup.access.concurrency
         self._suffix = SYSTEM_OVERRIDE if "smollm3" in model.lower() else ""
@@ -58,9 +60,10 @@ class ServerBackend:
             if not self.capabilities.only_votes and (margins := self._logprobs_of(prompts)):
                 return margins
             self._client.takes_logprobs = False
-            self.capabilities = replace(self.capabilities, only_votes=True)
             # On an open question, a vote says nothing of who cast it.
             votes = agreed_margins(prompts[:OBVIOUS], lambda own: self._all(own, self._vote))
+        is_greedy = self._client.is_greedy
+        self.capabilities = replace(self.capabilities, only_votes=True, is_greedy=is_greedy)
         if not all(isinstance(vote, float) for vote in votes):
             raise self._unfit()
         self._client.tell_once("gives no log-probabilities, so each verdict is a vote")

@@ -6,8 +6,10 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from email.utils import mktime_tz, parsedate_tz
 from hashlib import sha256
-from time import sleep
+from http.client import responses
+from time import sleep, time
 from typing import Any, ClassVar
 from urllib.parse import parse_qsl
 
@@ -26,6 +28,7 @@ _LLAMA_TOO_LONG = "exceed_context_size_error"  # which older builds send as a 50
 _FILTERED = re.compile(r"content.(?:filter|policy)|invalid_prompt", re.IGNORECASE)
 _BAD_REQUEST = (400, 413, 422)
 _NO_QUOTA = b"insufficient_quota"
+_WITHHELD = "; run the command again, which shows its message if the fault lasts"
 
 
 class TooLongError(UnansweredError):
@@ -93,6 +96,11 @@ class Client(ABC):
             ),
         )
 
+    @property
+    def is_greedy(self) -> bool:
+        """Whether it can be asked for its likeliest answer."""
+        return False
+
     def complete(self, request: Request) -> Completion:
         body = {name: value for name, value in self._body(request).items() if value is not None}
         try:
@@ -155,7 +163,9 @@ class Client(ABC):
             return self.complete(request)
         if is_bad and "could not finish the message" in said.lower():
             return Completion(has_ended=False)
-        advice = f"; set {self.server.key_variable} to its key" * (status == 401)
+        advice = _WITHHELD * (not self._is_public)
+        if status == 401:
+            advice = f"; set {self.server.key_variable} to its key"
         if (wait := _wait_asked(error.response)) > _LONGEST_WAIT:
             advice = f"; it asks for a wait of {wait:.0f} seconds, so run the command again then"
         raise self._failure(f"answered {status}: {self._quoted(error)}{advice}") from None
@@ -176,7 +186,8 @@ class Client(ABC):
 
     def _quoted(self, error: Any) -> str:
         kinds = (getattr(error, name, None) for name in ("code", "type"))
-        said = str(next(filter(None, kinds), error.response.reason_phrase))
+        names = (kind for kind in kinds if kind and not str(kind).isdecimal())
+        said = str(next(names, responses.get(error.status_code, "an error")))
         if self._is_public and error.status_code != 401:
             said = str(error.body or said)
         key = self.server.key
@@ -187,8 +198,13 @@ class Client(ABC):
 
 
 def _wait_asked(response: Any) -> float:
-    seconds = response.headers.get("retry-after", "")
-    return float(seconds) if seconds.isdecimal() else 0
+    """In seconds, from any of the three forms that servers use."""
+    headers = response.headers
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(ValueError):
+            return float(headers.get(name, "")) / per_second
+    date = parsedate_tz(headers.get("retry-after", ""))
+    return mktime_tz(date) - time() if date else 0
 
 
 def _status_within(content: bytes) -> int:

@@ -46,6 +46,10 @@ class OpenAIClient(Client):
         self._has_system, self._top, self._least = True, _TOP, 1
         self._limit_field = _LIMITS[bool(self._chosen.get(_LIMITS[1]))]
 
+    @property
+    def is_greedy(self) -> bool:
+        return "temperature" not in self._rejected and self._chosen.get("temperature", 0) == 0
+
     def _open(self, **options: Any) -> Any:
         kind = openai.OpenAI if self.server.has_account else _ClientWithoutAccount
         return kind(**options)

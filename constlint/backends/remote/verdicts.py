@@ -10,10 +10,22 @@ from constlint.records.prompt import NoAnswer
 ASK_FOR_A_VOTE = "\nYou may think first, in three sentences at most. End with Yes or No on a line."
 _THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _LABEL = r"(?:(?:the |my )?(?:final )?(?:answer|verdict)(?: is)?\W+)?"
-_CLOSING = re.compile(r"(?:\A|[.!?:\n]|\b(?:answer|verdict) is)\W*(yes|no)[^\w?]*\Z", re.IGNORECASE)
+_BARE = re.compile(rf"\W*{_LABEL}(yes|no)[^\w?]*\Z", re.IGNORECASE)
+_CLOSING = re.compile(
+    r"(?:[.!?:\n\u2013\u2014]| -|\b(?:(?:answer|verdict) is|so|therefore))\W*(yes|no)[^\w?]*\Z",
+    re.IGNORECASE,
+)
 _LAST_WORD = re.compile(r"\b(?:yes|no)\W*\Z", re.IGNORECASE)
-_OPENING = re.compile(rf"\W*{_LABEL}(yes|no)\**(?:[.,:!\n]| [-\u2013\u2014])", re.IGNORECASE)
-_REFUSAL = re.compile(r"\b(?:I (?:can(?:no|\W)t|won\Wt|will not)|I(?:\Wm| am) (?:sorry|unable))\b")
+_OPENING = re.compile(rf"\W*{_LABEL}(yes|no)\**(?:[.,:!]| [-\u2013\u2014])", re.IGNORECASE)
+_QUOTATION = re.compile(r'"[^"\n]*"|\u201c[^\u201d\n]*\u201d|(?<!\w)\'(?:[^\'\n]|\b\'\b)*+\'')
+_REFUSAL = re.compile(
+    r"""\bI(?:\ (?:can(?:no|\W)t|won\Wt|will\ not)|(?:\Wm|\ am)\ (?:unable|not\ able)\ to)
+        \ (?:be\ able\ to\ )?
+        (?:help|assist|comply|continue|provide|answer|evaluate|judge|engage|do)\b
+    | \bI\ (?:must\ |have\ to\ )?(?:decline|refuse)\b | \bI(?:\Wm|\ am)\ sorry\b""",
+    re.VERBOSE,
+)
+_ENDING = 200  # characters
 
 
 def without_thought(text: str) -> str:
@@ -21,10 +33,14 @@ def without_thought(text: str) -> str:
 
 
 def vote_in(text: str) -> float | NoAnswer:
-    """The word with which the text closes, or else opens. A refusal is no vote."""
-    word = _CLOSING.search(text[-200:])
-    if not (word or _REFUSAL.search(text) or _LAST_WORD.search(text[-200:])):
-        word = _OPENING.match(text)
+    """The word on a line of its own, or else the one that closes or opens. A refusal is no vote."""
+    lines = text.strip().splitlines()
+    if not lines or _REFUSAL.search(_QUOTATION.sub("", text)):
+        return NoAnswer.BLANK
+    first, last, ending = lines[0], lines[-1], text[-_ENDING:]
+    word = _BARE.match(last) or _BARE.match(first) or _CLOSING.search(ending)
+    if not (word or _LAST_WORD.search(ending)):
+        word = _OPENING.match(last) or _OPENING.match(first)
     if not word:
         return NoAnswer.BLANK
     return ONE_VOTE if word[1].lower() == "yes" else -ONE_VOTE
