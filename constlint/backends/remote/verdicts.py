@@ -7,7 +7,8 @@ from typing import Any
 from constlint.backends.backend import ONE_VOTE
 from constlint.records.prompt import NoAnswer
 
-ASK_FOR_A_VOTE = "\nYou may think first, in three sentences at most. End with Yes or No on a line."
+# Given the choice, a small model answers first, and then argues for the opposite.
+ASK_FOR_A_VOTE = "\nFirst give your reasons, in one or two sentences. Then end with Yes or No."
 _THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _LABEL = r"(?:(?:the |my )?(?:final )?(?:answer|verdict)(?: is)?\W+)?"
 _BARE = re.compile(rf"\W*{_LABEL}(yes|no)[^\w?]*\Z", re.IGNORECASE)
