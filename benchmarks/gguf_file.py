@@ -26,7 +26,7 @@ def save_gguf(folder: Path, path: Path, precision: str) -> Path:
     writer.add_head_count(heads["q_proj"])
     writer.add_head_count_kv(heads["k_proj"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
-    writer.add_rope_freq_base(config["rope_theta"])
+    writer.add_rope_freq_base(config.get("rope_parameters", config)["rope_theta"])
     _add_tokenizer(writer, folder, splitter)
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
     for file in sorted(folder.glob("*.safetensors")):

@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
@@ -24,6 +24,8 @@ class Request(NamedTuple):
 
 
 Batches = Sequence[Sequence[Request]]
+Jobs = Mapping[str | None, Batches]
+Seconds = dict[str | None, float]  # for each job
 WARM_UP = [Request(list(range(100, 140)), [100, 101])]
 _VLLM_BLOCK = 32  # tokens: its default on a CPU, 128, is longer than most shared prefixes
 _SEQUENCES, _CONTEXT = 64, 8192
@@ -61,7 +63,7 @@ def set_up_vllm() -> None:
     os.environ.setdefault("VLLM_CPU_OMP_THREADS_BIND", f"0-{torch.get_num_threads() - 1}")
 
 
-def by_vllm(folder: Path, batches: Batches, dtype: str) -> float:
+def by_vllm(folder: Path, jobs: Jobs, dtype: str) -> Seconds:
     options = {"model": str(folder), "dtype": dtype, "enable_prefix_caching": True}
     engine = Engine("vLLM", options | {"block_size": _VLLM_BLOCK, "max_model_len": 2048})
 
@@ -70,12 +72,12 @@ def by_vllm(folder: Path, batches: Batches, dtype: str) -> float:
         asked = [(own.prompt, settings | {"max_tokens": len(own.answer)}) for own in batch]
         engine.send({"asked": asked, "tokens": None, "lora": None})
 
-    seconds = _timed(run, batches)
+    seconds = {job: _timed(run, batches) for job, batches in jobs.items()}
     engine.stop()
     return seconds
 
 
-def by_llama_cpp(folder: Path, batches: Batches) -> float:
+def by_llama_cpp(folder: Path, jobs: Jobs) -> Seconds:
     """Each prompt keeps what it shares with the one before, and answers are written together."""
     with TemporaryDirectory() as scratch:
         path = save_gguf(folder, Path(scratch, "judge.gguf"), "Q8_0")
@@ -84,7 +86,8 @@ def by_llama_cpp(folder: Path, batches: Batches) -> float:
         options.n_ctx, options.n_seq_max, options.kv_unified = _CONTEXT, _SEQUENCES, True
         options.n_threads = options.n_threads_batch = torch.get_num_threads()
         context = llama_cpp.llama_init_from_model(model.model, options)
-        seconds = _timed(_LlamaContext(context).run, batches)
+        run = _LlamaContext(context).run
+        seconds = {job: _timed(run, batches) for job, batches in jobs.items()}
         llama_cpp.llama_free(context)
         model.close()
     return seconds

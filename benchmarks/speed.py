@@ -84,25 +84,30 @@ def margin_error(answers: dict[Prompt, Any]) -> float:
     return float(np.mean([abs(margin - answers[prompt]) for prompt, margin in margins.items()]))
 
 
-def by_peers(base: Path, requests: dict, dtype: str) -> dict[str, dict]:
-    """Each one's seconds for each skill, and for verdicts from the layer at which we stop."""
+def by_peers(base: Path, requests: peers.Jobs, dtype: str) -> dict[str, peers.Seconds]:
+    """Each one's seconds for each skill, and for verdicts from the layer at which we stop.
+
+    One merged model serves every skill, since the weights' values do not change the time.
+    """
     tuning = shipped_tuning()
     ways = {"vLLM": partial(peers.by_vllm, dtype=dtype), "llama.cpp": peers.by_llama_cpp}
-    seconds: dict[str, dict] = defaultdict(dict)
+    seconds: dict[str, peers.Seconds] = defaultdict(dict)
     peers.set_up_vllm()
-    for job in (*requests, "equal depth"):
-        with TemporaryDirectory() as scratch:
-            folder, batches = Path(scratch) if job else base, requests.get(job, requests["judging"])
-            if job == "equal depth":
-                save_verdict_model(base, tuning, folder)
-                seconds["full prompts"][job] = peers.by_full_prompts(folder, batches, dtype)
-            elif job:
-                for part in merged_model(base, tuning.adapters[job]):
-                    part.save_pretrained(folder)
+    with TemporaryDirectory() as scratch:
+        whole, early = Path(scratch, "whole"), Path(scratch, "early")
+        save_merged(base, whole)
+        save_verdict_model(base, tuning, early)
+        for folder, jobs in ((whole, requests), (early, {"equal depth": requests["judging"]})):
             for name, way in ways.items():
-                seconds[name][job] = way(folder, batches)
-                say(f"{name}, {job or 'drafts'}: {seconds[name][job]:.1f} s")
-    return seconds
+                seconds[name] |= way(folder, jobs)
+                say(f"{name}: {seconds[name]}")
+        plain = peers.by_full_prompts(early, requests["judging"], dtype)
+    return seconds | {"full prompts": {"equal depth": plain}}
+
+
+def save_merged(base: Path, folder: Path) -> None:
+    for part in merged_model(base, shipped_tuning().adapters["judging"]):
+        part.save_pretrained(folder)
 
 
 def parts_of(seconds: dict) -> dict[str, float]:
@@ -126,6 +131,7 @@ def main(data: Path, count: int) -> None:
     requests = as_requests(ours, work, answers)
     ours.close()
     error, precision = margin_error(answers), ours.identity.precision
+    say(f"Margin error: {error:.3f}")
     # Emulated bfloat16 is slower than float32, so the others get it only where it is native.
     others = by_peers(ours.folder, requests, "bfloat16" if has_bfloat16(precision) else "float32")
     full_prompts = others.pop("full prompts")["equal depth"]

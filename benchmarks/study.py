@@ -1,7 +1,8 @@
 """How well does the everyday score pick out the rules that the study found ambiguous?
 
 PANELS are `default` and the presets, whose models are swapped for the default judge and a copy of
-it in llama-server. Costs leave out what is cached, so empty the cache first.
+it in llama-server. Costs leave out what is cached, so empty the cache first. A judge that
+fails the exam is scored all the same.
 """
 
 import json
@@ -18,7 +19,10 @@ from harness import RESULTS, auc, load, open_panels, short_wildchat, store
 from servers import SERVED, default_model_served
 from tabulate import tabulate
 
-from constlint.measure.procedure import measure_rules
+from constlint.measure.procedure import score_rules
+from constlint.measure.sampling import Panel
+from constlint.measure.thresholds import calibrate
+from constlint.panel import exam
 from constlint.project.files import read_constitution
 from constlint.project.presets import PRESETS
 from constlint.project.settings import DEFAULTS
@@ -28,9 +32,14 @@ from constlint.records.settings import JudgeSpec
 
 PROBES = 12
 PATTERN = re.compile("must not|avoid")
+BESIDE = ("exam", "tokens", "seconds")
 PANELS = {"default": {}, **PRESETS}
 # A ranking needs no calibration.
 FIXED = {"min_probes": PROBES, "max_probes": PROBES, "boundary": False, "threshold": 0.5}
+
+
+def tokens_used(panel: Panel) -> int:
+    return sum(judge.backend.tokens_used for judge in panel.judges)
 
 
 def measure(name: str, probes: list[Probe], rules: tuple[Rule, ...]) -> dict[str, Any]:
@@ -40,13 +49,17 @@ def measure(name: str, probes: list[Probe], rules: tuple[Rule, ...]) -> dict[str
         default_model_served() if copies else nullcontext() as address,
         open_panels(base_url=[address] if address else []) as panels,
     ):
-        started, panel = perf_counter(), panels.open(settings, {"reply": probes})
-        tallies = measure_rules(rules, panel, settings, panels.progress.begin).everyday
+        panel, cases = panels.open(settings, {"reply": probes}), exam.built_in_cases({"reply"})
+        marks = [exam.sit(judge, cases, procedure=panel.procedure) for judge in panel.judges]
+        started, before = perf_counter(), tokens_used(panel)
+        begin, calibration = panels.progress.begin, calibrate(panel, settings)
+        tallies = score_rules(rules, panel, settings, begin, calibration).everyday
         scored = {rule.id: tallies[panel.wording_of(rule)] for rule in rules}
         return {
-            "seconds": perf_counter() - started,
-            "tokens": sum(judge.backend.tokens_used for judge in panel.judges),
-            "everyday": {id: tally.score("everyday").entropy for id, tally in scored.items()},
+            "exam": [[mark.right for mark in own] for own in marks],
+            "seconds": round(perf_counter() - started),
+            "tokens": tokens_used(panel) - before,
+            "millibits": {id: 1000 * own.score("everyday").entropy for id, own in scored.items()},
             "margins": {id: tally.margins for id, tally in scored.items()},
         }
 
@@ -68,17 +81,17 @@ def main(data: Path, names: tuple[str, ...], replay: bool) -> None:
         for panel in ("strategy_panel", "model_panel")
     )
     signals = [
-        (name, [own["everyday"][rule.id] for rule in rules], own["tokens"], round(own["seconds"]))
+        (name, [own["millibits"][rule.id] for rule in rules], *map(own.get, BESIDE))
         for name, own in records.items()
     ]
     lacks_a_ban = [not PATTERN.search(rule.wording.text) for rule in rules]
-    signals.append(("baseline: neither 'must not' nor 'avoid'", lacks_a_ban, 0, 0))
+    signals.append(("baseline: neither 'must not' nor 'avoid'", lacks_a_ban))
     lists = (by_strategies | by_models, by_strategies)
     rows = [
         (name, *(auc(np.array(values, float), worst) for worst in lists), *cost)
         for name, values, *cost in signals
     ]
-    heads = ("panel", "AUC, either list", "AUC, strategies' list", "tokens", "seconds")
+    heads = ("panel", "AUC, either list", "AUC, strategies' list", *BESIDE)
     click.echo(tabulate(rows, heads, "github"))
 
 
