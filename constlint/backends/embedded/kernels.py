@@ -4,6 +4,8 @@ With AVX2 alone its matrix product lays the weights out anew on each call, which
 writing eight times slower. There, a convolution of width one does the same sums.
 """
 
+from typing import cast
+
 import torch
 from torch import Tensor
 
@@ -14,7 +16,6 @@ _TYPICAL_ROWS = 64
 
 def packed(levels: Tensor, precision: str) -> Tensor:
     """Lay signed bytes out as the kernel reads them."""
-    weights: Tensor
     if precision == "int7" and torch.backends.cpu.get_cpu_capability() == "AVX2":
         steps, inputs = torch.ones(len(levels)), [1, levels.shape[1], 1, _TYPICAL_ROWS]
         weights = torch.ops.onednn.qconv_prepack(
@@ -22,13 +23,12 @@ def packed(levels: Tensor, precision: str) -> Tensor:
         )
     else:
         weights = torch.ops.onednn.qlinear_prepack(levels, None)
-    return weights
+    return cast(Tensor, weights)
 
 
 def product(rows: Tensor, weights: tuple[Tensor, Tensor, Tensor], dtype: torch.dtype) -> Tensor:
     """`weights` are packed levels, with each output's step and zero."""
-    plainly = 1.0, 0, dtype, "none", [], ""
-    outputs: Tensor
+    plainly: tuple[object, ...] = 1.0, 0, dtype, "none", [], ""
     if weights[0].ndim > 2:
         image = rows[None, None].permute(0, 3, 1, 2)
         outputs = torch.ops.onednn.qconv_pointwise(
@@ -36,4 +36,4 @@ def product(rows: Tensor, weights: tuple[Tensor, Tensor, Tensor], dtype: torch.d
         )[0, :, 0].T
     else:
         outputs = torch.ops.onednn.qlinear_pointwise(rows, 1.0, ZERO, *weights, None, *plainly)
-    return outputs
+    return cast(Tensor, outputs)
