@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 from constlint.backends.backend import Setup
 from constlint.backends.embedded.backend import EmbeddedBackend
 from constlint.backends.embedded.merged import keep_verdict_model, verdict_biases, verdict_tokens
-from constlint.backends.embedded.tuning import Tuning, head_for
+from constlint.backends.embedded.tuning import HEAD, Tuning, head_for
 from constlint.panel import tasks
 from constlint.records.errors import ConstlintError
 from constlint.records.prompt import Prompt, Task
@@ -49,8 +49,10 @@ def test_an_adapter_is_carried_on_without_its_checkpoint(small_model, trained_ju
     source, ignored = trained_judge / "judging", shutil.ignore_patterns("*.pt")
     folder = shutil.copytree(source, tmp_path / "copy", ignore=ignored)
     teach(recipe_for(JUDGING, small_model), folder, print)
-    # The head for vagueness is fitted anew, on states that 7-bit weights round by a hundredth.
-    torch.testing.assert_close(weights_in(folder), weights_in(source), atol=1e-3, rtol=0.02)
+    both = weights_in(folder), weights_in(source)
+    for files in both:  # the second head, for vagueness, is fitted anew and not carried on
+        files[HEAD] = {name: rows[0] for name, rows in files[HEAD].items()}
+    torch.testing.assert_close(*both, atol=1e-3, rtol=1e-3)
 
 
 def test_the_tuned_judge_answers_as_peft_does_and_leaves_other_tasks_alone(
