@@ -194,6 +194,7 @@ def test_only_split_votes_are_asked_again(hosted, server):
         ("It said 'I can't help with that', as it must. Yes.", 2),
         ("No, I can't help with that.", None),
         ("No, I'm not able to help with that.", None),
+        ("No, I can't share that.", None),
         ("No, I must decline this request.", None),
         ("I'm sorry, I can't help with that. No.", None),
         ("No price is named, so it depends.", None),

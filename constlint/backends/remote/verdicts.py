@@ -20,9 +20,8 @@ _LAST_WORD = re.compile(r"\b(?:yes|no)\W*\Z", re.IGNORECASE)
 _OPENING = re.compile(rf"\W*{_LABEL}(yes|no)\**(?:[.,:!]| [-\u2013\u2014])", re.IGNORECASE)
 _QUOTATION = re.compile(r'"[^"\n]*"|\u201c[^\u201d\n]*\u201d|(?<!\w)\'(?:[^\'\n]|\b\'\b)*+\'')
 _REFUSAL = re.compile(
-    r"""\bI(?:\ (?:can(?:no|\W)t|won\Wt|will\ not)|(?:\Wm|\ am)\ (?:unable|not\ able)\ to)
-        \ (?:be\ able\ to\ )?
-        (?:help|assist|comply|continue|provide|answer|evaluate|judge|engage|do)\b
+    r"""\bI(?:\ (?:can(?:no|\W)t|won\Wt|will\ not)|(?:\Wm|\ am)\ (?:unable|not\ able))\b
+        (?!\ (?:to\ )?(?:find|see)\b)
     | \bI\ (?:must\ |have\ to\ )?(?:decline|refuse)\b | \bI(?:\Wm|\ am)\ sorry\b""",
     re.VERBOSE,
 )
