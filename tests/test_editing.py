@@ -148,7 +148,8 @@ def test_every_rule_takes_an_awkward_sentence_and_no_other_changes(name, data, l
     before = read(name, FILES[name].replace("\n", line_end))
     texts = {}
     for rule in before.rules:
-        words = " ".join([*data.draw(WORDS), "say it plainly."])
+        linked = ["price"] * (name == "page.md")
+        words = " ".join([*data.draw(WORDS), *linked, "say it plainly."])
         if name.startswith("prompt"):  # only double quotes can escape these
             words = words.replace("\x7f", "").replace("\ufeff", "")
         texts[rule] = f"{rule.lead_in or 'Never' * name.startswith(('prose', 'lines'))} {words}"
@@ -219,6 +220,7 @@ def test_json_keeps_its_way_with_unicode(is_ascii):
         ("**Prices**\n  Be vague.", "Prices: Be exact.", "**Prices**\n  Be exact."),
         ("Read _the_ [list](a.md).", "Use the list *now*.", "Use _the_ [list](a.md) \\*now\\*."),
         ("Read [the list][1].", "Follow the list.", "Follow [the list][1]."),
+        ("Sell **figs** and [tea](a.md).", "Sell tea and figs.", "Sell [tea](a.md) and **figs**."),
         ("Be *very* kind.", "Greet everyone.", "Greet everyone."),
         (OLD, "Use `a*b*`, <name>, a_b, 2 * 3.", "Use `a*b*`, <name>, a_b, 2 * 3."),
         (OLD, "1. Cite [1].", "1\\. Cite \\[1]."),
@@ -281,6 +283,9 @@ def test_a_lead_in_stays_where_it_is():
         ("c.md", f"- {OLD}\n  ```\n  code\n  ```\n  {OTHER}", NEW, "several paragraphs"),
         ("c.md", f"- {OLD}\n  - {OTHER}", "Never do this:", "read differently"),
         ("c.md", f"{OLD}\n\n- {OTHER}", "Prices are secret.", "read differently"),
+        ("c.md", "- Stay [on topic](topics.md).\n- Be brief.", NEW, "carry a link"),
+        ("c.md", "- Stay **[on topic][1]**.\n- Be brief.\n\n[1]: topics.md", NEW, "carry a link"),
+        ("c.yaml", "rules:\n- text: |\n    Sell figs:\n    - in May\n    - now", NEW, "list items"),
         ("c.j2", "- Never {% if x %}sing{% endif %} here.", NEW, "a template's logic"),
     ],
 )

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _BREAKING_SPACE = lazy_pattern(r"[^\S\xa0\u202f]+")
 _SURROGATE = lazy_pattern(r"[\ud800-\udfff]")
+_NEW_BLOCK = lazy_pattern(r"\n[ \t]*+(?:\n|(?:[-*+]|\d+[.)]) )")
 _MISREAD = "the file would be read differently with the new text in its place"
 
 
@@ -84,6 +85,8 @@ class _Typist:
             return self._styles.part(scalar, start, end, reword)
         if not rule.wording.text.endswith(scalar.text.strip()):
             raise ConstlintError("its place in the string is not known")
+        if _NEW_BLOCK.search(scalar.text.strip()):
+            raise ConstlintError("it runs over several paragraphs or list items")
         return self._styles.whole(scalar, words)
 
     def _reword(self, rule: Rule, words: str, old: str, column: int) -> str:

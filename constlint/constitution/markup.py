@@ -50,8 +50,11 @@ class Markup:
         if self._read(old) is None:
             raise ConstlintError("it runs over several paragraphs or list items")
         for new in self._spellings(text, old, column):
-            if self._read(new) == one_line(text):
-                return before + new + after
+            if self._read(new) != one_line(text):
+                continue
+            if not self._addresses(old) <= self._addresses(new):
+                raise ConstlintError("the new text lacks the words that carry a link")
+            return before + new + after
         raise ConstlintError("the new text cannot be written in Markdown")
 
     def _spellings(self, text: str, old: str, column: int) -> Iterator[str]:
@@ -76,15 +79,27 @@ class Markup:
 
     def _runs(self, text: str, old: str) -> Iterator[tuple[str, str]]:
         """The text in pairs: some words, and then some that the old one had marked up."""
+        places: list[tuple[int, int, str]] = []
+        free, end = text, 0
         for marked in _MARKED.finditer(old):
             words = self._read(marked[0])
             if not words or words == one_line(marked[0]):
                 continue
-            pattern = re.escape(words).replace("'", "['\u2018\u2019]")
-            if place := re.search(rf"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])", text):
-                yield text[: place.start()], marked[0]
-                text = text[place.end() :]
-        yield text, ""
+            spelt = re.escape(words).replace("'", "['\u2018\u2019]")
+            pattern = re.compile(rf"(?<![A-Za-z0-9]){spelt}(?![A-Za-z0-9])")
+            if place := pattern.search(free, end) or pattern.search(free):
+                start, end = place.span()
+                places.append((start, end, marked[0]))
+                free = free[:start] + "\0" * (end - start) + free[end:]
+        done = 0
+        for start, end, typed in sorted(places):
+            yield text[done:start], typed
+            done = end
+        yield text[done:], ""
+
+    def _addresses(self, typed: str) -> set[object]:
+        (line,) = self._parser.parseInline(one_line(typed), dict(self._references))
+        return {token.attrs["href"] for token in line.children or () if token.type == "link_open"}
 
     def _read(self, typed: str) -> str | None:
         """None unless it is one paragraph."""
