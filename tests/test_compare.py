@@ -119,6 +119,7 @@ def test_private_conversations_are_named_by_id(rewriter, run, write):
     ("arguments", "message"),
     [
         ((OLD, " "), "must each be the text"),
+        (("fruit", GOOD), "name its file with --constitution"),
         (("Be garbled.", GOOD), "too long"),
     ],
 )

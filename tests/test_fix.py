@@ -121,6 +121,23 @@ def test_what_is_written_is_settled_or_chosen(choice, run, no_model, fields, fla
     assert run("check", "--locked").exit_code == (expected == OLD)
 
 
+def test_a_second_search_keeps_the_option_that_it_does_not_replace(choice, rewriter, run):
+    choice(intent=f"Follow it {STRICT}.")
+    run("lock")
+    run("fix")
+    rewriter.rewrites = {STRICT: ["Sell figs instead."], LENIENT: [GOOD]}
+    (fix,) = fixes(run, "--refiner", "prompted", "--cache-dir", "other")
+    assert ([option["text"] for option in fix["options"]], fix["settled"]) == ([STERN, GOOD], True)
+
+
+def test_an_option_that_the_intent_does_not_pick_says_so(choice, rewriter, run):
+    choice(intent=f"Follow it {STRICT}.")
+    rewriter.rewrites = [GOOD]
+    shown = run("fix").stdout
+    assert "1 verified option, which its intent does not pick" in shown
+    assert "give the rule an `intent`" not in shown
+
+
 def test_interactive_takes_the_way_that_is_typed(choice):
     choice()
     assert CliRunner().invoke(main, ["fix", "--interactive"], input="3\n2\n").exit_code == 0

@@ -71,6 +71,13 @@ def test_released_suggestions_open_whole_and_apply(run):
     assert "1 ambiguous, 1 clear" in run("check", "--locked").stdout
 
 
+def test_released_suggestions_apply_beside_a_new_rule(run):
+    shutil.copytree(RELEASED / "v1-suggestions", ".", dirs_exist_ok=True)
+    with Path("constitution.yaml").open("a") as file:
+        file.write("  - Greet the user.\n")
+    assert "Applied 1." in run("fix", "--write").stdout
+
+
 @pytest.mark.parametrize("path", [LOCK, BASELINE], ids=str)
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_reads_the_same(released, run, path, encoding):

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from constlint.backends.judge import Judge
 from constlint.panel.readings import LIKELY_OPEN, read_rules
 from constlint.panel.strategies import Side
+from constlint.panel.tasks import defined
 from constlint.records.prompt import NoAnswer, Prompt
-from constlint.records.revision import Fix
+from constlint.records.revision import Fix, Options, Revision
 from constlint.records.rule import Rule
 from constlint.refine import proposing
 from constlint.refine.candidates import SIDES, UNANSWERED, Candidate, Original, standing
@@ -24,6 +25,7 @@ class _Quest:
     original: Original
     side: Side
     prompt: Prompt
+    reading: str
     tried: dict[str, Candidate] = field(default_factory=dict)
     found: Candidate | None = None
     blanks: int = 0
@@ -35,12 +37,16 @@ def search(
     originals: Sequence[Original],
     effort: Effort,
     rivals: Sequence[Rule],
+    earlier: Options,
 ) -> list[Fix]:
-    """The rules are one file's, and `rivals` the rewrites that its other rules have already."""
+    """The rules are one file's, and `rivals` the rewrites that its other rules have already.
+
+    A reading that gets no new option keeps its `earlier` one.
+    """
     quests = {
         original: [
-            _Quest(original, side, proposing.option(original.rule.wording, meaning))
-            for side, meaning in zip(SIDES, gloss.definitions, strict=True)
+            _Quest(original, side, proposing.option(original.rule.wording, own), defined(own))
+            for side, own in zip(SIDES, gloss.definitions, strict=True)
         ]
         for original in originals
         if (gloss := original.blank.readings.gloss)
@@ -53,7 +59,7 @@ def search(
         _propose(verifier, refiner, waiting, effort, number)
         for _ in range(effort.finalists):
             _verify_the_likeliest(verifier, everything, rivals)
-    return [_outcome(original, quests.get(original, ())) for original in originals]
+    return [_outcome(own, quests.get(own, ()), earlier.get(own.rule, ())) for own in originals]
 
 
 def _propose(
@@ -114,10 +120,11 @@ def _verify_the_likeliest(
         quest.found = None if candidate.faults else candidate
 
 
-def _outcome(original: Original, quests: Sequence[_Quest]) -> Fix:
-    options = tuple(
-        quest.found.revision for quest in quests if quest.found and quest.found.revision
-    )
+def _outcome(original: Original, quests: Sequence[_Quest], earlier: Sequence[Revision]) -> Fix:
+    new = [quest.found.revision for quest in quests if quest.found and quest.found.revision]
+    texts = {option.text for option in new}
+    known = {own.reading: own for own in (*(old for old in earlier if old.text not in texts), *new)}
+    options = tuple(known[quest.reading] for quest in quests if quest.reading in known)
     failed = [quest for quest in quests if not quest.found]
     tried = [candidate for quest in failed for candidate in quest.tried.values()]
     rejected = [candidate for candidate in tried if candidate.faults]

@@ -56,6 +56,8 @@ def _outcome(fix: Fix) -> Iterator[str]:
         why = f"; its intent or examples pick option {fix.options.index(picked) + 1}" * bool(
             picked.reading
         )
+    elif fix.rule.intent or fix.rule.examples:
+        why = f", which its {'intent does' if fix.rule.intent else 'examples do'} not pick{why}"
     yield counted(len(fix.options), "verified option") + why
     yield from hanging("now:", one_line(fix.rule.wording.text))
     dividing = next((option.changes[0].before for option in fix.options if option.changes), None)
@@ -103,9 +105,10 @@ def summary(fixes: Sequence[Fix], *, was_writing: bool) -> str:
     elif ready := sum(isinstance(fix.edit, Edit) for fix in found):
         sentences.append(f"Run again with --write to apply {ready}.")
     if left := [fix for fix in found if not fix.chosen]:
+        intent = ", or give the rule an `intent`" * any(not fix.rule.intent for fix in left)
         sentences.append(
-            f"To choose for {counted(len(left), 'rule')}, run `constlint fix --interactive`, or "
-            "`constlint fix --write --rule ID --reading N`, or give the rule an `intent`."
+            f"To choose for {counted(len(left), 'rule')}, run again with --interactive, or with "
+            f"--write --reading N{intent}."
         )
     return " ".join(sentences)
 

@@ -32,6 +32,8 @@ def compare(call: Call, *, old: str, new: str) -> Comparison:
         constitution, settings = call.project.read_alone(call.path)
         same = (rule for rule in constitution.rules if one_line(rule.wording.text) == old)
         rule = next(same, None) or rule_named(constitution, old)
+    elif " " not in old and not old.endswith("."):
+        raise ConstlintError(f"{old!r} looks like a rule's id; name its file with --constitution")
     else:
         rule = Rule("", "old", Wording(old), NOWHERE, subject=infer_subjects([old])[0])
         constitution, settings = Constitution("", (), (rule,)), settings_for(Path(), call.flags)

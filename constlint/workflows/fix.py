@@ -9,7 +9,9 @@ from typing import Literal, Self
 from constlint.backends.embedded.adapter import Adapter
 from constlint.constitution.editing import edited_text, with_edits
 from constlint.lock.amending import record_applied, record_search
+from constlint.lock.compatibility import other_method
 from constlint.lock.lock_file import NAME
+from constlint.lock.lookup import Lookup
 from constlint.measure.procedure import score_rules
 from constlint.project import options
 from constlint.project.drift import require_same_settings
@@ -37,6 +39,7 @@ from constlint.workflows.check import findings_of, from_lock, open_baselines, op
 from constlint.workflows.lock import Locker
 
 _NOT_SOUGHT = "the lock has none; run without --offline to search"
+_OUTDATED = "the lock is of an earlier method; apply its suggestions, then `lock --remeasure`"
 _SOUGHT = "an earlier search found none; try a larger --effort, or another --refiner"
 
 Choose = Callable[[Constitution, Sequence[Fix]], Iterable[Fix]]
@@ -161,7 +164,7 @@ def _complete_locks(call: Call, targets: Sequence[Target], request: Request) -> 
     """Bring each lock up to date, so that a rewrite is verified beside every rule."""
     lookups = open_locks(targets, required=bool(call.offline))
     for home, own in by_home(targets).items():
-        if call.offline or home not in lookups:
+        if call.offline or home not in lookups or _can_only_apply(lookups[home], request):
             continue
         for target in own:
             require_same_settings(lookups[home].lock, target)
@@ -170,6 +173,12 @@ def _complete_locks(call: Call, targets: Sequence[Target], request: Request) -> 
             update = Locker(call.panels, request.store_conversations).update(saved)
             for line in render_lock(update).splitlines():
                 call.progress.say(line)
+
+
+def _can_only_apply(lookup: Lookup, request: Request) -> bool:
+    """Nothing can be added to such a lock, and measuring it afresh would drop its suggestions."""
+    has_options = any(entry.options for own in lookup.lock.files.values() for entry in own)
+    return has_options and bool(other_method(lookup.lock.calibration)) and not request.again
 
 
 def _ready(target: Target, fixes: Sequence[Fix], reading: int | None) -> list[Fix]:
@@ -213,6 +222,10 @@ class _Fixer:
     def __init__(self, call: Call, target: Target, request: Request) -> None:
         self._call, self._target, self._request = call, target, request
         self._lookups, self._place = open_locks([target]), target.home / NAME
+        self._lookup = self._lookups.get(target.home)
+        self._offline = call.offline or bool(
+            self._lookup and _can_only_apply(self._lookup, request)
+        )
 
     def fixes(self) -> list[Fix]:
         measured = {result.rule: result for result in self._measured()}
@@ -225,9 +238,9 @@ class _Fixer:
         fixes, wanted = {}, []
         for rule in self._flagged(list(measured.values())):
             was_sought = bool(found.get(rule)) or measured[rule].was_searched_in_vain
-            if self._request.again or not (was_sought or self._call.offline):
+            if self._request.again or not (was_sought or self._offline):
                 wanted.append(rule)
-            reason = _SOUGHT if was_sought else _NOT_SOUGHT
+            reason = _SOUGHT if was_sought else _NOT_SOUGHT if self._call.offline else _OUTDATED
             if rule in stored and not found[rule]:
                 reason = f"the lock's has lapsed, since {faults[rule, stored[rule][0]][0]}"
             fixes[rule] = Fix(rule, found[rule]) if found.get(rule) else Fix(rule, reason=reason)
@@ -244,13 +257,12 @@ class _Fixer:
         return [
             Fix(result.rule, reason=f"it is unmeasured: {result.measurement.reason}")
             for result in measured
-            if result.is_missing and not self._call.offline and self._is_wanted(result.rule)
+            if result.is_missing and not self._offline and self._is_wanted(result.rule)
         ]
 
     @cached_property
     def _verifier(self) -> Verifier:
-        lookup = self._lookups.get(self._target.home)
-        recorded = lookup.lock.calibration if lookup else None
+        recorded = self._lookup.lock.calibration if self._lookup else None
         return self._call.panels.open_verifier(self._target.settings, recorded, self._place)
 
     def _measured(self) -> list[MeasuredRule]:
@@ -258,7 +270,7 @@ class _Fixer:
             return self._score(self._target.constitution.rules)
         measured = from_lock(self._target, self._lookups)
         missing = [result.rule for result in measured if result.is_missing]
-        if not (self._target.is_saved or self._call.offline):  # so the lock was not completed
+        if not (self._target.is_saved or self._offline):  # so the lock was not completed
             scored = {result.rule: result for result in self._score(missing)}
             return [scored.get(result.rule, result) for result in measured]
         if missing:
@@ -313,7 +325,7 @@ class _Fixer:
             if rule not in rules
         ]
         originals = verifier.originals([(constitution, rule) for rule in rules])
-        fixes = search(verifier, refiner, originals, effort, rivals)
+        fixes = search(verifier, refiner, originals, effort, rivals, found)
         panels.judges.confirm_servers()
         for fix in fixes:
             if fix.is_conclusive and target.is_saved:
