@@ -4,7 +4,7 @@ import json
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from constlint.constitution import rereading
@@ -133,7 +133,8 @@ def assert_changes_only(before, texts, plans):
     changed = [n for n, rule in enumerate(before.rules) if rule in texts]
     kept = between(old, [before.rules[n] for n in changed])
     now = between(new, [after.rules[n] for n in changed])
-    # A span may now leave out a comment that it held.
+    # A span may now leave out a comment that it held, or take in the one that follows it.
+    kept = [text.removeprefix(" <!-- why -->") for text in kept]
     assert all(map(str.endswith, now, kept))
     assert [new.count(each) for each in (IGNORE, "why")] == [old.count(IGNORE), old.count("why")]
     if load := {"json": json.loads, "yaml": yaml.safe_load}.get(name.split(".")[1]):
@@ -152,9 +153,12 @@ def test_every_rule_takes_an_awkward_sentence_and_no_other_changes(name, data, l
         words = " ".join([*data.draw(WORDS), *linked, "say it plainly."])
         if name.startswith("prompt"):  # only double quotes can escape these
             words = words.replace("\x7f", "").replace("\ufeff", "")
-        texts[rule] = f"{rule.lead_in or 'Never' * name.startswith(('prose', 'lines'))} {words}"
+        order = "Never say" * name.startswith(("prose", "lines"))
+        texts[rule] = f"{rule.lead_in or order} {words}"
     plans = plan_edits(before, texts)
-    assert [(texts[rule], plan) for rule, plan in plans.items() if isinstance(plan, str)] == []
+    refusals = [plan for plan in plans.values() if isinstance(plan, str)]
+    assert all("read differently" in refusal for refusal in refusals)
+    assume(not refusals)  # some gibberish is no rule; Hypothesis fails the test if most is not
     chosen = data.draw(st.sets(st.sampled_from(before.rules), min_size=1))
     assert_changes_only(before, {rule: texts[rule] for rule in chosen}, plans)
 
