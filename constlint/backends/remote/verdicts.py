@@ -7,8 +7,10 @@ from typing import Any
 from constlint.backends.backend import ONE_VOTE
 from constlint.records.prompt import NoAnswer
 
-# Given the choice, a small model answers first, and then argues for the opposite.
-ASK_FOR_A_VOTE = "\nFirst give your reasons, in one or two sentences. Then end with Yes or No."
+# Unless its answer comes last, and as a conclusion, a small model's word contradicts its reasons.
+ASK_FOR_A_VOTE = (
+    '\nFirst give your reasons, in one sentence. Then end with "So the answer is" and Yes or No.'
+)
 _THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _LABEL = r"(?:(?:the |my )?(?:final )?(?:answer|verdict)(?: is)?\W+)?"
 _BARE = re.compile(rf"\W*{_LABEL}(yes|no)[^\w?]*\Z", re.IGNORECASE)
