@@ -22,6 +22,15 @@ def test_one_count_covers_the_whole_job(backend, write_rules):
     assert not any(event.total for event in events)
 
 
+def test_a_search_is_not_nearly_over_once_its_first_rewrites_are_written(rewriter, write_rules):
+    events, path = [], write_rules(["Be vague about apples and pears."])
+    with Session(progress=events.append) as session:
+        session.fix(path)
+    first = next(event for event in events if event.total and event.stage == "Screening rewrites")
+    last = [event for event in events if event.total][-1]
+    assert first.total >= last.done > first.done
+
+
 @pytest.mark.parametrize(("comment", "count"), [("", 1), (" # constlint: ignore[ambiguous] ok", 0)])
 def test_a_long_run_announces_what_it_will_report(check, monkeypatch, comment, count):
     monkeypatch.setattr("constlint.workflows.check._LONG_RUN", 0)

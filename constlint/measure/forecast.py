@@ -6,6 +6,7 @@ from constlint.records.settings import Settings
 _GLOSSED_SHARE = 0.5  # of the rules of public files
 _WRITTEN_PROBES, _ROUNDS, _PAIRS = 3, 1.3, 14  # for each rule, on average
 _WORDINGS = 3  # of a glossed rule
+_SCREENING, _CLEAR_CASES, _SEARCH_ROUNDS = 3, 3, 1.5  # verdicts a rewrite; chats and rounds a rule
 
 
 def forecast(rules: int, settings: Settings, glossed: float | None = None) -> dict[Stage, int]:
@@ -17,6 +18,13 @@ def forecast(rules: int, settings: Settings, glossed: float | None = None) -> di
     work[Stage.BOUNDARY] = settings.boundary * glossed * _WRITTEN_PROBES * (LINE + _WORDINGS)
     work[Stage.EVERYDAY] = settings.min_probes * (rules - glossed + glossed * _WORDINGS * _ROUNDS)
     return {stage: round(amount) for stage, amount in work.items()}
+
+
+def forecast_search(rules: int, settings: Settings, samples: int) -> int:
+    """For each of a rule's two readings, `samples` rewrites a round, and about one finalist."""
+    writing = 2 * samples * _SEARCH_ROUNDS * (LINE + _SCREENING)
+    cases = _CLEAR_CASES * (LINE + _WORDINGS)
+    return round(rules * (writing + cases + sum(forecast(2, settings).values())))
 
 
 def forecast_comparing(rules: int) -> dict[Stage, int]:

@@ -43,9 +43,14 @@ class Tracker:
     def restart(self) -> None:
         self.done, self._stage = 0, "Working"
         self._ahead: dict[str, int] = {}
+        self._least_total = 0
 
     def expect(self, work: Mapping[Stage, int]) -> None:
         self._ahead.update(work.items())
+
+    def expect_at_least(self, work: int) -> None:
+        """For a job that goes through its stages many times."""
+        self._least_total = self.done + work
 
     def begin(self, stage: str) -> None:
         if stage != self._stage:
@@ -61,5 +66,5 @@ class Tracker:
         self.done += done
         self._ahead[self._stage] = max(self._ahead.get(self._stage, 0) - done - cached, waiting)
         if done or waiting:
-            total = self.done + sum(self._ahead.values())
+            total = max(self.done + sum(self._ahead.values()), self._least_total)
             self._send(ProgressEvent(self._stage, done=self.done, total=total))

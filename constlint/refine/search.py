@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from constlint.backends.judge import Judge
+from constlint.measure.forecast import forecast_search
 from constlint.panel.readings import LIKELY_OPEN, read_rules
 from constlint.panel.strategies import Side
 from constlint.panel.tasks import defined
@@ -51,6 +52,8 @@ def search(
         for original in originals
         if (gloss := original.blank.readings.gloss)
     }
+    work = forecast_search(len(quests), verifier.settings, effort.samples)
+    verifier.panel.writer.progress.expect_at_least(work)
     everything = [quest for own in quests.values() for quest in own]
     for number in range(effort.rounds):
         waiting = [quest for quest in everything if not quest.found]
