@@ -49,6 +49,21 @@ def test_generated_lines_equal_those_of_full_prompts(tree, small_model):
     assert in_order(tree.generate(asked)) == expected
 
 
+def test_a_later_batch_reuses_the_worked_examples_and_changes_no_text(tree, small_model):
+    first, other, longer = (
+        Prompt(Task.GLOSS, "Name the city.", each, EXAMPLES * 8, answer_limit=32)
+        for each in ("Capital of Peru?", "Where is the Louvre?", "Capital of Peru? Or of Cuba?")
+    )
+    in_order(tree.generate([first]))
+    for asked in ([other, first, longer, other], [longer]):
+        before, expected = (
+            tree.tokens_computed,
+            plain_lines(plain_model(small_model), tree.encoder, asked),
+        )
+        assert in_order(tree.generate(asked)) == expected
+        assert tree.tokens_computed - before < len(tree.encoder.encode([first])[0]) / 2
+
+
 def test_guessing_ahead_saves_steps_and_changes_no_text(tree, small_model, monkeypatch):
     text = "The old ferry leaves the north pier at seven, and returns before the tide turns."
     asked = [

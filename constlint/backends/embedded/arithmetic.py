@@ -35,6 +35,23 @@ class WideningLinear(nn.Module):
         return outputs if self._bias is None else outputs + self._bias
 
 
+class SparingRows:
+    """Has a model's last step compute only the `wanted` tokens, since nothing reads the others."""
+
+    def __init__(self, step: nn.Module) -> None:
+        self.wanted: Tensor | None = None
+        self._whole = step.forward
+        step.forward = self._forward
+
+    def _forward(self, states: Tensor) -> Tensor:
+        if self.wanted is None:
+            outputs: Tensor = self._whole(states)
+            return outputs
+        outputs = torch.zeros_like(states)
+        outputs[:, self.wanted] = self._whole(states[:, self.wanted])
+        return outputs
+
+
 def compute_in_float32(model: nn.Module, device: torch.device) -> None:
     size = _CPU_SLICE if device.type == "cpu" else _GPU_SLICE
     scratch = torch.empty(size, dtype=torch.float32, device=device)

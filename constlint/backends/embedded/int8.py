@@ -21,7 +21,6 @@ _LARGEST = 127
 # Without VNNI, pairs of products are summed in 16 bits, which only 7-bit weights cannot overflow.
 _LARGEST_WEIGHTS = {"int8": _LARGEST, "int7": 63}
 INTEGER_PRECISIONS = tuple(_LARGEST_WEIGHTS)
-_ROUNDED_ZERO = torch.tensor(ZERO + 0.5)
 _ROWS_AT_ONCE = 256  # of weights, so that they stay in the processor's cache
 _SIBLINGS = re.compile(r"\.(?:[qkv]|gate|up)_proj(?:\.base_layer)?$")  # which take the same inputs
 
@@ -42,9 +41,8 @@ def _quantised(rows: Tensor, top: int = _LARGEST) -> tuple[Tensor, Tensor]:
     rotated = rotated.view(rows.shape).float()
     largest = torch.maximum(rotated.amax(1, keepdim=True), -rotated.amin(1, keepdim=True))
     steps = largest.clamp_(min=1e-30).div_(top)
-    torch.addcmul(_ROUNDED_ZERO, rotated, steps.reciprocal(), out=rotated)
-    # Only the two steps are vectorised.
-    return rotated.int().byte(), steps
+    # Each pair of steps is twice as fast as the one call that does both.
+    return rotated.div_(steps).add_(ZERO + 0.5).short().byte(), steps
 
 
 @dataclass

@@ -39,7 +39,7 @@ def best_precision(device: str | None = None) -> str:
 
 
 def has_bfloat16(precision: str) -> bool:
-    """Whether a machine whose best precision this is can train in bfloat16."""
+    """Whether a machine whose best precision this is multiplies in bfloat16 natively."""
     import torch
 
     return precision == "bfloat16" or (

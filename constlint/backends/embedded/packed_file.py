@@ -15,7 +15,7 @@ from constlint.backends.cache import digest_of
 from constlint.backends.embedded.int8 import PackedMatrix, Product
 from constlint.backends.embedded.kernels import packed
 
-_RECIPE = 1  # raised by any change to how weights are rounded
+_RECIPE = 2  # raised by any change to how weights are rounded
 _SPARE_BYTES = 500_000_000  # the answers, and other programs, need the disk too
 _ODD_SHAPE = 3 * 64, 5 * 64
 

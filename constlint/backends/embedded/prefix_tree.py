@@ -35,6 +35,16 @@ class TreePass:
             path[depth:] = [key]
         return ends
 
+    def path_of(self, tokens: list[int]) -> list[int]:
+        """The indices of as many of these tokens as a whole tree holds, from its root."""
+        path: list[int] = []
+        for index, depth in enumerate(self.depths):
+            if depth < len(path) or len(path) == len(tokens):
+                break
+            if depth == len(path) and self.tokens[index] == tokens[depth]:
+                path.append(index)
+        return path
+
 
 def depth_first(sequences: Iterable[Numbered]) -> list[Numbered]:
     """Sort the sequences, so that each shared token is computed once."""

@@ -4,6 +4,7 @@ A pass is cut into blocks. A block can see only itself and its path from the roo
 are gathered for it, and the work grows in step with the pass and not with its square.
 """
 
+from copy import copy
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers import AttentionInterface
 
+from constlint.backends.embedded.machine import has_bfloat16
 from constlint.backends.embedded.prefix_tree import TreePass
 
 IMPLEMENTATION = "constlint_tree"
@@ -26,8 +28,10 @@ _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBacke
 class TreeAttention:
     """Holds each layer's keys and values for one pass and its path from the root."""
 
-    def __init__(self, device: torch.device) -> None:
+    def __init__(self, device: torch.device, precision: str = "float32") -> None:
         self._device = device
+        self._stored_type = torch.float32 if precision == "float32" else torch.bfloat16
+        self._type = torch.bfloat16 if has_bfloat16(precision) else torch.float32
         self._is_on_cpu = device.type == "cpu"
         self.layers: dict[torch.nn.Module, list[Tensor]] = {}
 
@@ -69,6 +73,15 @@ class TreeAttention:
         seen = (~is_seen).byte().argsort(stable=True)[:, : int(is_seen.sum(1).max())]
         self._see(rows + len(old), seen, allowed.gather(2, seen[:, None].expand(-1, size, -1)))
 
+    def copy_after(self, tree_pass: TreePass) -> "TreeAttention":
+        """As it was after this first pass, so that other runs can grow from that."""
+        earlier, size = copy(self), len(tree_pass.tokens)
+        earlier.layers = {
+            layer: [states[:size].clone() for states in own] for layer, own in self.layers.items()
+        }
+        earlier.begin(tree_pass)
+        return earlier
+
     def attend(
         self,
         layer: torch.nn.Module,
@@ -80,28 +93,26 @@ class TreeAttention:
         softcap: float | None,
     ) -> Tensor:
         """Takes (1, head, token, feature), and gives (1, token, head, feature)."""
-        new = [states[0].transpose(0, 1) for states in (key, value)]
+        given, dtype = query.dtype, self._type
+        new = [states[0].transpose(0, 1).to(self._stored_type) for states in (key, value)]
         self.layers[layer] = list(map(self._extended, self.layers.get(layer, new), new))
         key, value = (self._by_block(states).transpose(1, 2) for states in self.layers[layer])
         _, heads, tokens, features = query.shape
         (blocks, size), key_heads = self._queries.shape, key.shape[1]
-        query = query[0].transpose(0, 1)
+        query, scale = query[0].transpose(0, 1).to(dtype), scale or features**-0.5
         if tokens < blocks * size:
             query = torch.nn.functional.pad(query, (0, 0, 0, 0, 0, blocks * size - tokens))
         # Heads that share their keys become rows of one head, so that no key is copied.
         query = query.reshape(blocks, size, key_heads, -1).transpose(1, 2)
         query = query.reshape(blocks, key_heads, -1, features)
-        bias = self._bias(window, heads // key_heads, query.dtype)
+        bias = self._bias(window, heads // key_heads, dtype)
         if softcap:
             # Gemma 2 caps attention scores. The fused kernel cannot, but it can add the difference.
-            scores = (query @ key.mT).float() * (scale or features**-0.5)
+            scores = (query @ key.mT).float() * scale
             bias = bias + (softcap * (scores / softcap).tanh() - scores).to(bias.dtype)
-        with sdpa_kernel(_KERNELS):
-            output = torch.nn.functional.scaled_dot_product_attention(
-                query, key, value, attn_mask=bias, scale=scale
-            )
+        output = _attended(query, key, value, bias, scale)
         output = output.reshape(blocks, key_heads, size, -1).transpose(1, 2)
-        return output.reshape(1, blocks * size, heads, -1)[:, :tokens]
+        return output.reshape(1, blocks * size, heads, -1)[:, :tokens].to(given)
 
     def _is_ancestor(self, keys: Tensor, queries: Tensor) -> Tensor:
         return (keys <= queries) & (queries < self._ends[keys])
@@ -130,11 +141,22 @@ class TreeAttention:
         return earlier
 
     def _by_block(self, stored: Tensor) -> Tensor:
-        gathered = stored.index_select(0, self._keys.flatten())
+        gathered = stored.index_select(0, self._keys.flatten()).to(self._type)
         return gathered.view(*self._keys.shape, *stored.shape[1:])
 
     def _tensor(self, numbers: list[int]) -> Tensor:
         return torch.tensor(numbers, dtype=torch.long, device=self._device)
+
+
+def _attended(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, scale: float) -> Tensor:
+    if query.is_cpu and query.dtype == torch.bfloat16:
+        # These products go to oneDNN, which is three times as fast as the fused kernel's MKL.
+        scores = torch.add(bias, query @ key.contiguous().mT, alpha=scale)
+        return scores.softmax(-1) @ value.contiguous()
+    with sdpa_kernel(_KERNELS):
+        return torch.nn.functional.scaled_dot_product_attention(
+            query, key, value, attn_mask=bias, scale=scale
+        )
 
 
 def _attention(

@@ -12,8 +12,9 @@ from torch import Tensor, nn
 
 from constlint.backends.chat import ChatEncoder, first_line, load_tokenizer
 from constlint.backends.embedded.adapter import Adapter
-from constlint.backends.embedded.arithmetic import compute_in_float32, fuse_norms
+from constlint.backends.embedded.arithmetic import SparingRows, compute_in_float32, fuse_norms
 from constlint.backends.embedded.decoding import Answer
+from constlint.backends.embedded.earlier_tree import EarlierTree, Start
 from constlint.backends.embedded.int8 import INTEGER_PRECISIONS, multiply_in_integers
 from constlint.backends.embedded.packed_file import PackedFile
 from constlint.backends.embedded.prefix_tree import (
@@ -59,7 +60,7 @@ class TreeModel:
         tokenizer = load_tokenizer(folder)
         self.encoder = ChatEncoder(tokenizer)
         self._model = _load(folder, precision if precision == "bfloat16" else "auto").to(device)
-        self._device = torch.device(device)
+        self._device, self._precision = torch.device(device), precision
         self._config = self._model.config.get_text_config()
         self._limit = min(token_limit, self._config.max_position_embeddings)
         self._depth = self._config.num_hidden_layers
@@ -76,11 +77,14 @@ class TreeModel:
             compute_in_float32(self._model, self._device)
         fuse_norms(self._model)
         self._tuning = tuning
+        self._earlier: dict[Adapter | None, EarlierTree] = {}
         self._attached: set[Adapter] = set()
         self._adapter: Adapter | None = None  # for the prompts that are being answered
         if tuning:
             self._verdict_head = _early_head(tuning, self._model.model.norm)
             self._verdict_layer = tuning.verdict_layer
+            last = self._model.model.layers[tuning.verdict_layer - 1]
+            self._last_step = SparingRows(last.mlp)
         self._full_head = self._model.get_output_embeddings()
         self.tokens_computed = 0
         if kept:
@@ -130,7 +134,7 @@ class TreeModel:
         head, depth = self._answer_head, None
         if self._is_judging:
             head, depth = self._verdict_head, self._verdict_layer
-        attention = TreeAttention(self._device)
+        attention = TreeAttention(self._device, self._precision)
         too_long: dict[int, Any] = {}
         running: tuple[TreePass, Tensor] | None = None
         # A pass is read only once the next is planned, so that a GPU and its host work at once.
@@ -169,13 +173,25 @@ class TreeModel:
     def _first_lines(
         self, group: list[Numbered], prompts: Sequence[Prompt]
     ) -> Iterator[dict[int, str | None]]:
-        attention = TreeAttention(self._device)
         (tree_pass,) = plan_passes(group, width=self._limit)
+        earlier = self._earlier.get(self._adapter)
+        # For a smaller saving, it is better to replace that tree.
+        if start := earlier and earlier.resume(group, within=len(tree_pass.tokens) // 2):
+            yield from self._write(start, group, prompts)
+            return
+        attention = TreeAttention(self._device, self._precision)
         attention.begin(tree_pass)
+        yield from self._write(Start(attention, tree_pass.tokens, tree_pass.leaves), group, prompts)
+        if any(prompts[number].worked_examples for number, _ in group):
+            self._earlier = {self._adapter: EarlierTree(tree_pass, attention)}
+
+    def _write(
+        self, start: Start, group: list[Numbered], prompts: Sequence[Prompt]
+    ) -> Iterator[dict[int, str | None]]:
+        attention, tokens, leaves = start
         answers = {number: Answer(prompts[number], tokens) for number, tokens in group}
-        tokens = tree_pass.tokens
         # For each answer: its last token, and those that are guessed to follow.
-        runs = {number: range(index, index + 1) for number, index in tree_pass.leaves}
+        runs = {number: range(index, index + 1) for number, index in leaves}
         while True:
             wanted = [index for run in runs.values() for index in run]
             logits = _finite(self._logits(attention, tokens, wanted, self._full_head))
@@ -201,9 +217,9 @@ class TreeModel:
                 return
             tokens, runs = [], {}
             for number in tips:
-                start, answer = len(tokens), answers[number]
+                first, answer = len(tokens), answers[number]
                 tokens += [answer.written[-1], *answer.guess(self._free_rows // len(tips) - 1)]
-                runs[number] = range(start, len(tokens))
+                runs[number] = range(first, len(tokens))
             attention.grow(list(tips.values()), list(map(len, runs.values())))
 
     def _encode(
@@ -235,10 +251,13 @@ class TreeModel:
         self._config.num_hidden_layers = depth or self._depth
         # Swapping the head keeps any scaling or capping that the model applies to its logits.
         self._model.set_output_embeddings(head)
+        rows = torch.tensor(wanted, dtype=torch.long, device=self._device)
+        if self._tuning:
+            self._last_step.wanted = rows if depth else None
         logits: Tensor = self._model(
             input_ids=torch.tensor([tokens], device=self._device),
             position_ids=attention.depths[None],
-            logits_to_keep=torch.tensor(wanted, dtype=torch.long, device=self._device),
+            logits_to_keep=rows,
             use_cache=False,
             tree=attention,
         ).logits[0]
