@@ -5,8 +5,11 @@ import pytest
 import torch
 from plain_transformers import ARCHITECTURES, TINY, in_order, plain_margins, plain_model, questions
 from random_judge import save_random_judge
+from safetensors.torch import save_file
 
+from constlint.backends.embedded.adapter import CONFIG, WEIGHTS, Adapter
 from constlint.backends.embedded.tree_model import TreeModel
+from constlint.backends.embedded.tuning import HEAD, Tuning
 from constlint.records.prompt import Prompt, Task
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
@@ -53,6 +56,37 @@ def test_each_generated_token_is_the_cpus_best_or_nearly(folder, asked, precisio
     for start, tokens in zip(sorted(tree.encoder.encode(prompts)), written.values(), strict=True):
         logits = model(torch.tensor([start + tokens[:-1]]), logits_to_keep=len(tokens)).logits[0]
         assert (logits.max(1).values - logits[range(len(tokens)), tokens]).max() < shortfall
+
+
+def random_tuning(folder, model):
+    """Adapters for the first layer, and heads that read it."""
+    torch.manual_seed(0)
+    rows, columns = model.model.layers[0].mlp.down_proj.weight.shape
+    layer, adapters = "base_model.model.model.layers.0.mlp.down_proj", {}
+    for skill in ("judging", "writing"):
+        (own := folder / skill).mkdir()
+        factors = {"A": torch.randn(2, columns), "B": torch.randn(rows, 2)}
+        save_file({f"{layer}.lora_{k}.weight": v for k, v in factors.items()}, own / WEIGHTS)
+        (own / CONFIG).write_text('{"r": 2, "lora_alpha": 1}')
+        adapters[skill] = Adapter.of(own, "")
+    save_file({"weight": torch.randn(2, rows), "bias": torch.zeros(2)}, folder / HEAD)
+    return Tuning(adapters, "", 1, folder / HEAD)
+
+
+def test_a_tuned_judge_scores_and_writes_as_on_the_cpu(tmp_path, asked):
+    folder = save_random_judge(tmp_path / "judge", "llama", "cpu", **TINY)
+    tuning = random_tuning(tmp_path, plain_model(folder))
+    chat = Prompt(Task.WRITE_CLEAR_CASE, "Write.", "A chat.", (("One?", "Yes."),), answer_limit=6)
+    margins, texts = [], []
+    for device in ("cpu", "cuda"):
+        tree, written = TreeModel(folder, device, "float32", 4096, tuning), []
+        tree.encoder.decode = lambda tokens, written=written: written.append(tokens[-1]) or ""
+        margins.append(in_order(tree.score(asked[:40])))
+        list(tree.generate([chat]))
+        list(tree.generate([chat]))  # this grows from the first one's tree
+        texts.append(written)
+    assert margins[1] == pytest.approx(margins[0], abs=0.01)
+    assert texts[1] == texts[0] == 2 * texts[0][:6]
 
 
 def test_the_command_line_uses_the_card_in_bfloat16(tmp_path, run):

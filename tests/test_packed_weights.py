@@ -96,6 +96,20 @@ def test_a_model_that_does_not_fit_is_refused(margins, monkeypatch):
         margins()
 
 
+def test_what_a_container_already_uses_is_not_free(margins, monkeypatch, tmp_path):
+    (tmp_path / "memory.max").write_text("4000000000\n")
+    (tmp_path / "memory.stat").write_text("anon 3500000000\nfile 400000000\n")
+    monkeypatch.setattr(f"{EMBEDDED}.machine._GROUP", tmp_path)
+    with pytest.raises(ConstlintError, match=r"0.5 GB is free"):
+        margins()
+
+
+def test_a_torch_with_no_integer_kernel_is_named_as_the_cause(margins, monkeypatch):
+    monkeypatch.setattr("torch.ops.onednn", object())
+    with pytest.raises(ConstlintError, match="torch has no exact int7 sums"):
+        margins(precision="int7")
+
+
 def test_sums_that_are_wrong_are_not_used(margins, monkeypatch):
     monkeypatch.setattr(f"{EMBEDDED}.int8.sums_are_exact", lambda precision: False)
     with pytest.raises(ConstlintError, match="use --precision float32"):

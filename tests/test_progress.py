@@ -22,6 +22,14 @@ def test_one_count_covers_the_whole_job(backend, write_rules):
     assert not any(event.total for event in events)
 
 
+def test_a_first_run_counts_its_calibration_from_the_start(backend, write_rules):
+    events = []
+    with Session(progress=events.append) as session:
+        session.check(write_rules(["Be vague."]))
+    counts = [event for event in events if event.total]
+    assert counts[0].total > counts[-1].done / 2
+
+
 def test_a_search_is_not_nearly_over_once_its_first_rewrites_are_written(rewriter, write_rules):
     events, path = [], write_rules(["Be vague about apples and pears."])
     with Session(progress=events.append) as session:

@@ -1,5 +1,6 @@
 """How many verdicts, or their worth in written lines, each stage of a run is likely to take."""
 
+from constlint.panel.calibration import CRISP_RULES, VAGUE_RULES
 from constlint.records.progress import LINE, Stage
 from constlint.records.settings import Settings
 
@@ -18,6 +19,12 @@ def forecast(rules: int, settings: Settings, glossed: float | None = None) -> di
     work[Stage.BOUNDARY] = settings.boundary * glossed * _WRITTEN_PROBES * (LINE + _WORDINGS)
     work[Stage.EVERYDAY] = settings.min_probes * (rules - glossed + glossed * _WORDINGS * _ROUNDS)
     return {stage: round(amount) for stage, amount in work.items()}
+
+
+def forecast_calibrating(settings: Settings) -> dict[Stage, int]:
+    crisp, vague = (sum(map(len, own.values())) for own in (CRISP_RULES, VAGUE_RULES))
+    reading = crisp + vague * (1 + LINE)
+    return {Stage.CALIBRATING: reading + sum(forecast(vague, settings, vague).values())}
 
 
 def forecast_search(rules: int, settings: Settings, samples: int) -> int:

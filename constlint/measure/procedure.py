@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 
 from constlint.backends.judge import Judge
 from constlint.measure.boundary import seek_boundaries
-from constlint.measure.forecast import forecast
+from constlint.measure.forecast import forecast, forecast_calibrating
 from constlint.measure.sampling import Panel
 from constlint.measure.settling import settle
 from constlint.measure.tally import Tally
@@ -62,8 +62,10 @@ def measure_rules(
 ) -> Measured:
     """Each rule by itself, against a lock's `recorded` thresholds if there are any."""
     panel.writer.progress.expect(forecast(len(rules), settings))
+    if not recorded and settings.threshold is None:
+        panel.writer.progress.expect(forecast_calibrating(settings))
     examine(panel, {rule.subject for rule in rules}, begin)
-    begin("Calibrating on reference rules")
+    begin(Stage.CALIBRATING)
     used = recorded or calibrate(panel, settings)
     return score_rules(rules, panel, settings, begin, used, on_scored)
 

@@ -10,6 +10,7 @@ LINE = 4  # verdicts, which take about as long as one written line
 class Stage(StrEnum):
     """The stages of measuring, in order."""
 
+    CALIBRATING = "Calibrating on reference rules"
     READING = "Reading rules"
     BOUNDARY = "Seeking boundary probes"
     EVERYDAY = "Measuring on everyday probes"

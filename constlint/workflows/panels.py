@@ -21,7 +21,7 @@ from constlint.project.targets import Target, by_settings
 from constlint.records.errors import UnansweredError
 from constlint.records.finding import MeasuredRule
 from constlint.records.measurement import Calibration
-from constlint.records.progress import Tracker
+from constlint.records.progress import Stage, Tracker
 from constlint.records.rule import Rule
 from constlint.records.settings import Access, JudgeSpec, Settings
 from constlint.refine.shipped import shipped_refiner
@@ -79,7 +79,7 @@ class Panels:
     ) -> Verifier:
         panel, begin = self.open_for_lock(settings, recorded, place), self.progress.begin
         examine(panel, set(), begin)
-        begin("Calibrating on reference rules")
+        begin(Stage.CALIBRATING)
         return Verifier(panel, settings, recorded or calibrate(panel, settings), begin)
 
     def open_refiner(

@@ -111,7 +111,7 @@ class EmbeddedBackend:
                 if not sums_are_exact(precision):
                     other = "int7" if precision == "int8" else "float32"
                     raise ConstlintError(
-                        f"this processor's {precision} sums are wrong; use --precision {other}"
+                        f"torch has no exact {precision} sums here; use --precision {other}"
                     )
                 model = self.cache_key.weights + self.cache_key.config
                 size, kept = size // 2, PackedFile(self._cache_folder, model, precision, self._say)

@@ -154,4 +154,7 @@ def multiply_in_integers(model: nn.Module, precision: str) -> dict[str, Product]
 def sums_are_exact(precision: str) -> bool:
     """Test this processor's integer products where they are likeliest to overflow."""
     rows = torch.eye(_BLOCK)  # once rotated, each number is as large as it can be
-    return PackedMatrix.of(rows, precision)(rows).allclose(rows, atol=1e-3)
+    try:
+        return PackedMatrix.of(rows, precision)(rows).allclose(rows, atol=1e-3)
+    except (AttributeError, RuntimeError):  # this torch has no such kernel
+        return False

@@ -77,7 +77,9 @@ def require_memory(name: str, weights: int) -> None:
     free, needed = psutil.virtual_memory().available, weights + _WORKING_BYTES
     limit = _GROUP / "memory.max"
     if limit.exists() and (cap := limit.read_text().strip()).isdigit():
-        free = min(free, int(cap))
+        # Not `memory.current`, which counts files that the kernel would drop.
+        used = dict(map(str.split, (_GROUP / "memory.stat").read_text().splitlines()))["anon"]
+        free = min(free, int(cap) - int(used))
     if free < needed:
         raise ConstlintError(
             f"judge {name} needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is "

@@ -21,6 +21,7 @@ BLOCK = 256
 _CPU_BLOCK, _CPU_STEP_BLOCK = 64, 16
 _KEY_MULTIPLE = 16  # CUDA's kernel copies a mask of any other width
 _SPARE_KEYS = 512  # room for generation to append in place, since a copy costs as much as a step
+_MOST_SCORES = 1 << 23  # for each head of keys, to be held at once: the fused kernel holds none
 # Not cuDNN's, which compiles anew for each shape.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
@@ -149,7 +150,7 @@ class TreeAttention:
 
 
 def _attended(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, scale: float) -> Tensor:
-    if query.is_cpu and query.dtype == torch.bfloat16:
+    if query.is_cpu and query.dtype == torch.bfloat16 and bias.numel() <= _MOST_SCORES:
         # These products go to oneDNN, which is three times as fast as the fused kernel's MKL.
         scores = torch.add(bias, query @ key.contiguous().mT, alpha=scale)
         return scores.softmax(-1) @ value.contiguous()

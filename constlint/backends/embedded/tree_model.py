@@ -1,7 +1,6 @@
 """Run a transformers model over prefix trees, so that shared tokens are computed once."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -78,8 +77,9 @@ class TreeModel:
         fuse_norms(self._model)
         self._tuning = tuning
         self._earlier: dict[Adapter | None, EarlierTree] = {}
-        self._attached: set[Adapter] = set()
+        self._switches: dict[Adapter | None, object] = {}  # of the adapters that are attached
         self._adapter: Adapter | None = None  # for the prompts that are being answered
+        self._switch: object = None
         if tuning:
             self._verdict_head = _early_head(tuning, self._model.model.norm)
             self._verdict_layer = tuning.verdict_layer
@@ -113,8 +113,11 @@ class TreeModel:
     def _is_judging(self) -> bool:
         return self._tuning is not None and self._adapter == self._tuning.adapters["judging"]
 
-    def _is_using(self, adapter: Adapter) -> bool:
-        return self._adapter == adapter
+    def _attach(self, adapter: Adapter) -> None:
+        """If Ctrl-C cuts this short, the hooks that it leaves stay off."""
+        switch = object()
+        adapter.attach(self._model, lambda: self._switch is switch)
+        self._switches[adapter] = switch
 
     def _by_adapter(
         self,
@@ -124,9 +127,9 @@ class TreeModel:
     ) -> Iterator[dict[int, Given]]:
         for adapter, own in by_adapter(prompts, self._tuning, chosen).items():
             self._adapter = adapter
-            if self._adapter and self._adapter not in self._attached:
-                self._adapter.attach(self._model, partial(self._is_using, self._adapter))
-                self._attached.add(self._adapter)
+            if adapter and adapter not in self._switches:
+                self._attach(adapter)
+            self._switch = self._switches.get(adapter)
             for answers in ask([prompts[index] for index in own]):
                 yield {own[place]: answer for place, answer in answers.items()}
 
