@@ -1,11 +1,10 @@
 """Do real rules get the same statuses on this machine's fast path as in float32?"""
 
-import random
 from pathlib import Path
 from typing import Any
 
 import click
-from harness import alone, labelled, load, open_panels, store
+from harness import alone, load, open_panels, real_rules, store
 
 from constlint.measure.procedure import score_rules
 from constlint.measure.thresholds import calibrate
@@ -16,7 +15,7 @@ RULES = 20
 
 def measure(data: Path) -> dict[str, Any]:
     """Both are held to the fast path's thresholds, as they would be by a lock."""
-    rules = [alone(text)[1] for text, _ in random.Random(0).sample(labelled("real", data), RULES)]
+    rules = [alone(row["text"])[1] for row in real_rules(data)[:RULES]]
     record, calibration = {}, None
     for name, access in (("fast", {}), ("exact", {"precision": "float32"})):
         with open_panels(**access) as panels:

@@ -74,6 +74,12 @@ def short_wildchat(data: Path, count: int) -> list[Probe]:
     return draw(short, count, DEFAULTS.seed)
 
 
+def real_rules(data: Path) -> list[dict[str, Any]]:
+    """All of them, shuffled."""
+    rows = list(map(json.loads, (data / "real_rules.jsonl").read_text().splitlines()))
+    return random.Random(1).sample(rows, len(rows))
+
+
 def labelled(name: str, data: Path, of_each_author: int | None = None) -> list[tuple[str, bool]]:
     """Each rule's text, and whether it is vague. Those in between are left out."""
     if name == "real":

@@ -4,11 +4,13 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from ctypes.util import find_library
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import NamedTuple
 
+import click
 import llama_cpp
 import torch
 import transformers
@@ -42,6 +44,8 @@ def _timed(run: Callable[[Sequence[Request]], object], batches: Batches) -> floa
 
 def set_up_vllm() -> None:
     """A third party's CPU build, in an environment of its own, with what its guide preloads."""
+    if not (allocator := find_library("tcmalloc_minimal")):
+        raise click.ClickException("vLLM needs TCMalloc; on Debian, install libtcmalloc-minimal4")
     if not os.environ.get("CONSTLINT_VLLM_PYTHON"):
         python = cache_folder(None) / "benchmark-vllm" / "bin" / "python"
         pip = [python, "-m", "pip", "--quiet"]
@@ -54,8 +58,7 @@ def set_up_vllm() -> None:
             subprocess.run(command, check=True, stdout=sys.stderr)
         os.environ["CONSTLINT_VLLM_PYTHON"] = str(python)
     home = Path(os.environ["CONSTLINT_VLLM_PYTHON"]).parent.parent
-    libraries = (path for name in ("libtcmalloc*.so*", "libiomp5.so") for path in home.rglob(name))
-    os.environ["LD_PRELOAD"] = ":".join(map(str, libraries))
+    os.environ["LD_PRELOAD"] = ":".join([allocator, *map(str, home.rglob("libiomp5.so"))])
     os.environ.setdefault("VLLM_CPU_KVCACHE_SPACE", "2")
     os.environ.setdefault("VLLM_HOST_IP", "127.0.0.1")
     os.environ.setdefault("GLOO_SOCKET_IFNAME", "lo")

@@ -1,14 +1,19 @@
 """Time the default judge beside vLLM and llama.cpp, on all that a check of some real rules asks."""
 
 import json
+import os
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import click
 import numpy as np
@@ -18,9 +23,10 @@ from tabulate import tabulate
 
 from constlint.backends.backend import Setup
 from constlint.backends.embedded.backend import EmbeddedBackend
-from constlint.backends.embedded.machine import has_bfloat16
+from constlint.backends.embedded.machine import has_bfloat16, prepare_torch
 from constlint.backends.embedded.merged import merged_model, save_verdict_model
 from constlint.backends.embedded.tuning import by_adapter, shipped_tuning
+from constlint.measure.comparison import compare_rules
 from constlint.measure.procedure import score_rules
 from constlint.measure.thresholds import calibrate
 from constlint.project.settings import DEFAULT_MODEL, DEFAULTS
@@ -31,6 +37,14 @@ WARM_UP = [Prompt(Task.JUDGE, "Reply.", "Is ice cold?")]
 COMPARED = 64  # verdicts, with float32's
 Workload = dict[str | None, list[list[Prompt]]]  # the batches of each skill
 say = partial(click.echo, err=True)
+
+
+class Ours(NamedTuple):
+    folder: Path
+    precision: str
+    requests: peers.Jobs
+    seconds: dict
+    margin_error: float
 
 
 def answered(backend: EmbeddedBackend, batch: list[Prompt]) -> dict[Prompt, Any]:
@@ -58,8 +72,9 @@ def by_constlint(data: Path, count: int) -> tuple[EmbeddedBackend, Workload, dic
         calibration, judge = calibrate(panel, DEFAULTS), panel.writer
         answered(judge.backend, WARM_UP)
         judge.score = judge.generate = timed  # in place of the cache
-        rules = [alone(text)[1] for text in texts]
-        score_rules(rules, panel, DEFAULTS, panels.progress.begin, calibration)
+        rules = [replace(alone(text)[1], id=f"r{place}") for place, text in enumerate(texts)]
+        scored = score_rules(rules, panel, DEFAULTS, panels.progress.begin, calibration)
+        compare_rules(scored.rules, judge, panels.progress.begin)
     return judge.backend, work, dict(seconds), answers
 
 
@@ -84,6 +99,14 @@ def margin_error(answers: dict[Prompt, Any]) -> float:
     return float(np.mean([abs(margin - answers[prompt]) for prompt, margin in margins.items()]))
 
 
+def measure_ours(data: Path, count: int) -> Ours:
+    backend, work, seconds, answers = by_constlint(data, count)
+    requests = as_requests(backend, work, answers)
+    backend.close()
+    precision = backend.identity.precision
+    return Ours(backend.folder, precision, requests, seconds, margin_error(answers))
+
+
 def by_peers(base: Path, requests: peers.Jobs, dtype: str) -> dict[str, peers.Seconds]:
     """Each one's seconds for each skill, and for verdicts from the layer at which we stop.
 
@@ -92,7 +115,6 @@ def by_peers(base: Path, requests: peers.Jobs, dtype: str) -> dict[str, peers.Se
     tuning = shipped_tuning()
     ways = {"vLLM": partial(peers.by_vllm, dtype=dtype), "llama.cpp": peers.by_llama_cpp}
     seconds: dict[str, peers.Seconds] = defaultdict(dict)
-    peers.set_up_vllm()
     with TemporaryDirectory() as scratch:
         whole, early = Path(scratch, "whole"), Path(scratch, "early")
         save_merged(base, whole)
@@ -126,14 +148,16 @@ def parts_of(seconds: dict) -> dict[str, float]:
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--rules", "count", default=6, show_default=True)
 def main(data: Path, count: int) -> None:
-    ours, work, seconds, answers = by_constlint(data, count)
+    # In a process of its own, so that our threads' settings hold for us and not for the peers.
+    with patch.dict(os.environ), ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        prepare_torch()
+        folder, precision, requests, seconds, error = pool.submit(
+            measure_ours, data, count
+        ).result()
     say(f"constlint: {seconds}")
-    requests = as_requests(ours, work, answers)
-    ours.close()
-    error, precision = margin_error(answers), ours.identity.precision
-    say(f"Margin error: {error:.3f}")
+    peers.set_up_vllm()
     # Emulated bfloat16 is slower than float32, so the others get it only where it is native.
-    others = by_peers(ours.folder, requests, "bfloat16" if has_bfloat16(precision) else "float32")
+    others = by_peers(folder, requests, "bfloat16" if has_bfloat16(precision) else "float32")
     full_prompts = others.pop("full prompts")["equal depth"]
     own, theirs = parts_of(seconds), {name: parts_of(each) for name, each in others.items()}
     rows = [(name, *parts.values()) for name, parts in ({"constlint": own} | theirs).items()]
@@ -144,10 +168,10 @@ def main(data: Path, count: int) -> None:
         for part in own
         if own[part]
     }
-    verdicts = sum(map(len, work["judging"]))
+    verdicts = sum(map(len, requests["judging"]))
     result = {
         "verdicts": verdicts,
-        "lines": len(answers) - verdicts,
+        "lines": sum(len(batch) for own in requests.values() for batch in own) - verdicts,
         "precision": precision,
         "vs_full_prompts": round(full_prompts / seconds["judging"], 2),
         **ratios,

@@ -1,8 +1,6 @@
 """Time whole commands on real rules, each from an empty cache of answers. It needs GNU time."""
 
-import json
 import os
-import random
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -14,7 +12,7 @@ from typing import Any
 
 import click
 import yaml
-from harness import RESULTS, load, store
+from harness import RESULTS, load, processor, real_rules, store
 from tabulate import tabulate
 
 from constlint.backends.cache import cache_folder
@@ -26,11 +24,6 @@ AVX2 = {
 }
 PLAIN = [{"text": "Never quote a price."}]  # a first run on it converts the weights
 Timings = Iterator[tuple[str, dict[str, float]]]
-
-
-def real_rules(data: Path) -> list[dict[str, Any]]:
-    rows = list(map(json.loads, (data / "real_rules.jsonl").read_text().splitlines()))
-    return random.Random(1).sample(rows, len(rows))
 
 
 def about_replies(data: Path) -> list[dict[str, Any]]:
@@ -89,6 +82,7 @@ def hindered(data: Path, earlier: Path | None) -> Timings:
 
 
 def growth(data: Path, earlier: Path | None) -> Timings:
+    yield "check, 1 plain rule", afresh(PLAIN, "check")  # a bound on the first verdict's time
     for count in (10, 100):
         yield f"check, {count} rules of all subjects", afresh(real_rules(data)[:count], "check")
 
@@ -132,9 +126,9 @@ def main(data: Path, names: tuple[str, ...], earlier: Path | None, replay: bool)
         afresh(PLAIN, "check")
     for name in () if replay else names or JOBS:
         for run, figures in JOBS[name](data, earlier):
-            store("whole_runs", timings := timings | {run: figures})
+            store("whole_runs", timings := timings | {run: figures | {"processor": processor()}})
     rows = [(name, *figures.values()) for name, figures in timings.items()]
-    click.echo(tabulate(rows, ("run", "seconds", "peak GB"), "github", ".1f"))
+    click.echo(tabulate(rows, ("run", "seconds", "peak GB", "processor"), "github", ".1f"))
 
 
 if __name__ == "__main__":
