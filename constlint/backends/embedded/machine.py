@@ -70,6 +70,12 @@ def reuse_freed_memory() -> None:
         ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2 * _REUSED_BYTES)
 
 
+def release_freed_memory() -> None:
+    """The next job's states may not fit the holes that the last one's left."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def require_memory(name: str, weights: int) -> None:
     """Refuse to load what would be killed halfway, or would swap for hours."""
     import psutil

@@ -20,7 +20,7 @@ BLOCK = 256
 # On a CPU the keys that a block masks cost more than gathering them does.
 _CPU_BLOCK, _CPU_STEP_BLOCK = 64, 16
 _KEY_MULTIPLE = 16  # CUDA's kernel copies a mask of any other width
-_SPARE_KEYS = 512  # room for generation to append in place, since a copy costs as much as a step
+_GROWTH = 3  # of the room for keys: each copy costs a step of writing, and leaves holes in the heap
 _MOST_SCORES = 1 << 23  # for each head of keys, to be held at once: the fused kernel holds none
 # Not cuDNN's, which compiles anew for each shape.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -137,7 +137,9 @@ class TreeAttention:
         if not isinstance(self._kept, slice):
             return torch.cat([earlier[self._kept], new])
         if len(earlier) < len(self._key_depths):
-            earlier = torch.nn.functional.pad(earlier, (0, 0, 0, 0, 0, len(new) + _SPARE_KEYS))
+            larger = earlier.new_empty(_GROWTH * len(self._key_depths), *earlier.shape[1:])
+            larger[: len(earlier)] = earlier
+            earlier = larger
         earlier[self._kept.stop : len(self._key_depths)] = new
         return earlier
 

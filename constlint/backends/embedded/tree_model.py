@@ -15,6 +15,7 @@ from constlint.backends.embedded.arithmetic import SparingRows, compute_in_float
 from constlint.backends.embedded.decoding import Answer
 from constlint.backends.embedded.earlier_tree import EarlierTree, Start
 from constlint.backends.embedded.int8 import INTEGER_PRECISIONS, multiply_in_integers
+from constlint.backends.embedded.machine import release_freed_memory
 from constlint.backends.embedded.packed_file import PackedFile
 from constlint.backends.embedded.prefix_tree import (
     Numbered,
@@ -160,6 +161,7 @@ class TreeModel:
         too_long: dict[int, Any] = {}
         sequences = self._encode(prompts, too_long, to_generate=True)
         for group in groups_within(sequences, self._limit // 2, _MAX_BRANCHES):
+            release_freed_memory()
             yield from self._first_lines(group, prompts)
         yield too_long
 
