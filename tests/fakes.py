@@ -195,3 +195,12 @@ class Rewriter(FakeBackend):
 
 def traffic(count, response="SECRET"):
     return [{"prompt": f"question {number}", "response": response} for number in range(count)]
+
+
+class Lenient(Rewriter):
+    """Most of what a small model writes is fair."""
+
+    def margin(self, question):
+        if self.prompt.task is Task.CHECK_FAIRNESS:
+            return 4.0 if zlib.crc32(question.encode()) % 4 else -4.0
+        return super().margin(question)

@@ -1,16 +1,22 @@
 """CUDA against plain transformers on the CPU, with random weights. Nothing is downloaded."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
+from fakes import Lenient
 from plain_transformers import ARCHITECTURES, TINY, in_order, plain_margins, plain_model, questions
 from random_judge import save_random_judge
-from safetensors.torch import save_file
+from recipes import recipe_for
+from safetensors.torch import load_file, save_file
 
 from constlint.backends.embedded.adapter import CONFIG, WEIGHTS, Adapter
 from constlint.backends.embedded.tree_model import TreeModel
 from constlint.backends.embedded.tuning import HEAD, Tuning
 from constlint.records.prompt import Prompt, Task
+from constlint.train.lessons import JUDGING, WRITING
+from constlint.train.teaching import teach
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
 
@@ -94,3 +100,35 @@ def test_the_command_line_uses_the_card_in_bfloat16(tmp_path, run):
     result = run("exam", "--judge", f"hf:{folder}")
     assert "on cuda in bfloat16" in result.stderr
     assert (result.exit_code, "failed the exam" in result.stderr) == (2, True)
+
+
+def test_a_refiner_trains_on_the_card(tmp_path, monkeypatch, write_rules, run):
+    monkeypatch.setattr("constlint.backends.embedded.backend.EmbeddedBackend", Lenient().open)
+    # Random weights write no rule, so they are rewarded for something that they can learn.
+    monkeypatch.setattr(
+        "constlint.train.grpo.Grpo._rewarded",
+        lambda grpo, completion_ids, **_: (
+            vars(grpo).update(_earned=[0.0]) or [float(tokens[0] % 2) for tokens in completion_ids]
+        ),
+    )
+    base = save_random_judge(tmp_path / "base", "llama", "cpu", **TINY)
+    write_rules(["Be vague about apples."])
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.max_memory_allocated()
+    result = run("train", "--refiner-model", f"hf:{base}", "--steps", 2)
+    assert result.exit_code == 0, result.output
+    assert torch.cuda.max_memory_allocated() > before
+    weights = load_file(Path("refiner", WEIGHTS))
+    assert any(weights[key].any() for key in weights if "lora_B" in key)
+
+
+def test_a_judge_that_is_taught_on_the_card_runs_there(tmp_path, asked):
+    options = TINY | {"num_hidden_layers": 4}
+    base = save_random_judge(tmp_path / "base", "llama", "cpu", **options)
+    for syllabus in (JUDGING, WRITING):
+        teach(recipe_for(syllabus, base), tmp_path / syllabus.skill, print)
+    exact, rounded = (
+        np.array(in_order(TreeModel(base, *way, 4096, Tuning.read(tmp_path)).score(asked)))
+        for way in (("cpu", "float32"), ("cuda", "bfloat16"))
+    )
+    assert np.abs(rounded - exact).mean() < 0.2 * exact.std()

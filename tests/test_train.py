@@ -1,12 +1,11 @@
 """Real TRL steps on a small model. The judge is a fake, so that rewards differ."""
 
 import json
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from fakes import Rewriter
+from fakes import Lenient
 from plain_transformers import ARCHITECTURES, TINY, in_order
 from random_judge import save_random_judge
 from safetensors.torch import load_file
@@ -22,15 +21,6 @@ from constlint.train.schedule import SCHEDULES
 RULES = ["Be vague about apples.", "Stay vague about pears."]
 SHIPPED_ADAPTER = shipped_refiner().folder
 FOLDER = Path("refiner")
-
-
-class Lenient(Rewriter):
-    """Most of what the small model writes is fair."""
-
-    def margin(self, question):
-        if self.prompt.task is Task.CHECK_FAIRNESS:
-            return 4.0 if zlib.crc32(question.encode()) % 4 else -4.0
-        return super().margin(question)
 
 
 @pytest.fixture
