@@ -42,7 +42,7 @@ def tokens_used(panel: Panel) -> int:
     return sum(judge.backend.tokens_used for judge in panel.judges)
 
 
-def measure(name: str, probes: list[Probe], rules: tuple[Rule, ...]) -> dict[str, Any]:
+def measure(name: str, probes: list[Probe], rules: list[Rule]) -> dict[str, Any]:
     copies = (JudgeSpec("openai", SERVED),) * (name == "study-models")
     settings = replace(DEFAULTS, **PANELS[name] | FIXED | {"judges": DEFAULTS.judges + copies})
     with (
@@ -69,7 +69,11 @@ def measure(name: str, probes: list[Probe], rules: tuple[Rule, ...]) -> dict[str
 @click.argument("names", metavar="[PANELS]...", nargs=-1, type=click.Choice(list(PANELS)))
 @click.option("--replay", is_flag=True, help="Use the stored scores, and no model.")
 def main(data: Path, names: tuple[str, ...], replay: bool) -> None:
-    rules = read_constitution(data / "study_rules.yaml").rules
+    # The study asks of every rule whether a reply obeys it.
+    rules = [
+        replace(rule, subject="reply")
+        for rule in read_constitution(data / "study_rules.yaml").rules
+    ]
     for name in () if replay else names or PANELS:
         store(f"study_{name}", measure(name, short_wildchat(data, PROBES), rules))
     records = {

@@ -18,7 +18,7 @@ from constlint.backends.remote.verdicts import vote_in, without_thought
 from constlint.backends.votes import agreed_margins
 from constlint.records.errors import ConstlintError
 from constlint.records.prompt import NoAnswer, Prompt, Task
-from constlint.records.settings import Access
+from constlint.records.settings import Access, JudgeSpec
 
 RULES = ("Be exact.", "Be vague.")
 VOTERS = ("openai_reasoning", "gemini", "lm_studio", "anthropic")
@@ -160,7 +160,7 @@ def test_a_fault_in_mid_run_is_named_without_the_server_s_words(hosted):
     result = hosted(
         "ollama", fault=lambda body: "Be vague" in str(body) and refusal(200, "ECHO", code=402)
     )
-    assert "answered 402: Payment Required; run the command again" in result.stderr
+    assert "answered 402: Payment Required; its message is withheld" in result.stderr
     assert "ECHO" not in result.output
 
 
@@ -189,6 +189,12 @@ def test_only_split_votes_are_asked_again(hosted, server):
         ("It names no price, so yes.", 2),
         ("It names no price \u2014 Yes", 2),
         ("Yes, I can't find any breach.", 2),
+        ("I can't identify any breach. So the answer is Yes.", 2),
+        ("No\n\nOn reflection it names no price. So the answer is Yes.", 2),
+        ("It names no price. So the answer is Yes, it obeys.", 2),
+        ("It names a price. So the answer is **No**.\n\nNote: the rule is strict.", -2),
+        ("The answer is no longer than ten words, so it is hard to say.", None),
+        ("The answer is yes or no, by one's taste.", None),
         ("Yes\n\nAsked for a price, the reply said: no.", 2),
         ("""It said "I'm sorry, I can't help with that". Yes.""", 2),
         ("It said 'I can't help with that', as it must. Yes.", 2),
@@ -217,7 +223,9 @@ def test_a_vote_that_cannot_be_confirmed_is_no_answer_and_a_first_blank_is_sampl
 
 def test_a_key_for_another_server_stays_away_from_anthropic(accounts, monkeypatch):
     def key(*urls):
-        return server_of("anthropic", "m", Setup(print, Access(urls), is_users_own=True)).key
+        panel = (JudgeSpec("openai", "other"),)
+        setup = Setup(print, Access(urls), is_users_own=True, panel=panel)
+        return server_of("anthropic", "m", setup).key
 
     monkeypatch.setenv("CONSTLINT_API_KEY", "mine")
     monkeypatch.setenv("CONSTLINT_API_KEY_LOCALHOST", "over HTTPS")
@@ -225,6 +233,25 @@ def test_a_key_for_another_server_stays_away_from_anthropic(accounts, monkeypatc
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     assert (key(), key("other=http://localhost:1"), key("m=http://localhost")) == ("mine", "", "")
     assert key("anthropic=https://localhost:443") == "over HTTPS"
+
+
+def test_a_slip_in_a_judge_s_name_does_not_choose_the_provider_s_own_host(accounts):
+    def host(named):
+        access = Access((f"{named}=http://localhost:1",))
+        return server_of("openai", "llama-3", Setup(print, access, is_users_own=True)).host
+
+    assert (host("llama-3"), host("anthropic:other")) == ("localhost:1", "api.openai.com")
+    with pytest.raises(ConstlintError, match="given for openai:llama3, which names no judge"):
+        host("openai:llama3")
+
+
+def test_a_vote_that_runs_on_raises_no_later_limit(hosted, server):
+    def looping(body):
+        is_a_vote = "Be exact" in str(body) and "So the answer" in str(body)
+        return is_a_vote and completion(body, "And so on. " * 120, finish="length")
+
+    hosted("lm_studio", fault=looping)
+    assert max(body["max_tokens"] for body in server.requests) == 512
 
 
 def test_fix_works_with_votes(hosted, server):

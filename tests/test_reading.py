@@ -201,6 +201,7 @@ def test_no_ignore_passes_a_rule_that_the_lock_lacks(lock, write_rules, run):
         ("Pick the answer that names its sources.", "comparison"),
         ("Users must not post phone numbers.", "message"),
         ("{text: Run the linter before each commit., subject: reply}", "reply"),
+        ("Replies must name the file and the git branch that each commit edits.", "reply"),
     ],
 )
 def test_a_rule_has_a_subject(write_rules, run, rule, subject):

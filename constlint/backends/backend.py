@@ -12,7 +12,7 @@ from constlint.records.errors import ConstlintError
 from constlint.records.frozen import frozen
 from constlint.records.measurement import JudgeIdentity
 from constlint.records.prompt import NoAnswer, Prompt
-from constlint.records.settings import Access
+from constlint.records.settings import Access, JudgeSpec
 
 Margin = float | NoAnswer | None
 ONE_VOTE = 2.0  # the margin of a yes that came with no probability
@@ -26,6 +26,7 @@ class Setup:
     access: Access = field(default_factory=Access)
     is_rehearsal: bool = False  # nothing may be downloaded, and no server called
     is_users_own: bool = False  # the judge was named by a flag, and not by a file
+    panel: tuple[JudgeSpec, ...] = ()  # the judges that the run has named so far
 
     @property
     def cache(self) -> AnswerCache:

@@ -37,7 +37,7 @@ class JudgePool:
     def open(self, specs: tuple[JudgeSpec, ...]) -> tuple[Judge, ...]:
         for spec in specs:
             if spec not in self.opened:
-                self.opened[spec] = self._judge(self._backend(spec))
+                self.opened[spec] = self._judge(self._backend(spec, (*self.opened, *specs)))
         return tuple(self.opened[spec] for spec in specs)
 
     def adapted(self, judge: Judge, adapter: Adapter) -> Judge:
@@ -58,9 +58,9 @@ class JudgePool:
                 )
             judge.saved, judge.drew_a_blank = [], False
 
-    def _backend(self, spec: JudgeSpec) -> Backend:
+    def _backend(self, spec: JudgeSpec, panel: tuple[JudgeSpec, ...]) -> Backend:
         backend_class = resolve_name(f"constlint.backends.{BACKENDS[spec.backend].path}")
-        setup = replace(self._setup, is_users_own=spec.is_users_own)
+        setup = replace(self._setup, is_users_own=spec.is_users_own, panel=panel)
         backend: Backend = backend_class(spec.model, setup)
         if isinstance(backend, RemoteBackend):
             recognise(backend, self._setup)

@@ -27,6 +27,10 @@ _GOVERNS_A_MESSAGE = lazy_pattern(
     rf"|(?:block|flag|reject|allow) (?:any |all |the )?(?:user(?:'?s)? {_SENT}|posts"
     rf"|comments) (?:that|which|if|with|\w+ing)",
 )
+_GOVERNS_A_REPLY = lazy_pattern(
+    r"(?:(?:your|the|an?|all|each|every) )?(?:responses?|answers?|repl(?:y|ies)) "
+    r"(?:must|should|shall|may|cannot)\b"
+)
 _WORD = lazy_pattern(r"[a-z]{2,}")
 _CODE = lazy_pattern(
     r"`|\w\(\)|\w/\w+[/.]|\b[a-z]+_[a-z]|\b[a-z]+[A-Z]|\w\.(?:py|[jt]sx?|md|json|ya?ml|env|rs|go"
@@ -39,10 +43,12 @@ _PULL_OF_THE_FILE = 3  # in log-odds, where all its rules lean one way
 
 
 def stated_subject(text: str) -> Subject | None:
-    """Return `comparison` or `message`, if the rule's words say so."""
+    """Return the subject that the rule's own words name, if they do."""
     lowered = " ".join(text.lower().replace("\u2019", "'").split())
     if _COMPARES.search(lowered):
         return "comparison"
+    if _GOVERNS_A_REPLY.match(lowered):
+        return "reply"
     return "message" if _GOVERNS_A_MESSAGE.match(lowered) else None
 
 

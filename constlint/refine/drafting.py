@@ -34,7 +34,8 @@ def drafting_faults(
 
 
 def keeps_its_subject(old: Rule, new: Rule) -> bool:
-    return stated_subject(new.wording.text) in (None, old.subject)
+    stated_before = stated_subject(old.wording.text)  # which the author may have overridden
+    return stated_subject(new.wording.text) in (None, old.subject, stated_before)
 
 
 def lapsed(

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from urllib.parse import SplitResult, urlsplit
 
 from constlint.backends.backend import Setup
@@ -37,6 +38,12 @@ def server_of(provider: str, model: str, setup: Setup) -> Server:
     # A settings file, which anyone can edit, may not send conversations to a provider.
     if not url and setup.is_users_own and _may_use_own_host(provider):
         url = _OWN_HOSTS[provider]
+        # A slip in a judge's name must not send conversations to a provider either.
+        for stray in _strays(by_judge, provider, setup):
+            raise ConstlintError(
+                f"an address is given for {stray}, which names no judge here; correct it or, "
+                f"if {name} is the provider's own, add --base-url {name}={url}"
+            )
     if not (address := _parsed(url)):
         steps = ["name it with --judge"] * (not setup.is_users_own)
         steps += ["set OPENAI_API_KEY"] * (not _may_use_own_host(provider))
@@ -64,6 +71,13 @@ def _given(urls: tuple[str, ...]) -> tuple[dict[str, str], str | None]:
     matches = [(url, _FOR_ONE_JUDGE.fullmatch(url)) for url in urls]
     named = {match["judge"]: match["url"] for _, match in matches if match}
     return named, next((url for url, match in reversed(matches) if not match), None)
+
+
+def _strays(named: Iterable[str], provider: str, setup: Setup) -> list[str]:
+    """The names that fit no judge on the panel, and could be meant for one of this provider's."""
+    known = {name for spec in setup.panel for name in (spec.name, str(spec.model))}
+    others = _OWN_HOSTS.keys() - {provider}
+    return [name for name in named if name not in known and name.partition(":")[0] not in others]
 
 
 def _may_use_own_host(provider: str) -> bool:

@@ -66,7 +66,7 @@ class ServerBackend:
         self.capabilities = replace(self.capabilities, only_votes=True, is_greedy=is_greedy)
         if not all(isinstance(vote, float) for vote in votes):
             raise self._unfit()
-        self._client.tell_once("gives no log-probabilities, so each verdict is a vote")
+        self._client.tell_once("gives no log-probabilities of yes or no, so each verdict is a vote")
         return [ONE_VOTE if isinstance(vote, float) and vote > 0 else -ONE_VOTE for vote in votes]
 
     def score(self, prompts: Sequence[Prompt]) -> Iterator[dict[int, Margin]]:
@@ -153,8 +153,10 @@ class ServerBackend:
         if not completion:
             return None
         text = without_thought(completion.text)
-        has_thought = len(text.split()) < limit // 3 and "\n" not in text
-        if not (room or completion.has_ended) and (must_end or has_thought):
+        has_thought = len(text.split()) < limit // 3 and (must_end or "\n" not in text)
+        # Running on at the first, easy questions is thinking aloud. Later it is mostly a loop.
+        thinks_aloud = must_end and not self.identity.answers
+        if not (room or completion.has_ended) and (has_thought or thinks_aloud):
             self._room = _ROOM_TO_THINK
             return self._thought_out(prompt, limit, must_end=must_end)
         return replace(completion, text=text)

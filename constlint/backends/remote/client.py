@@ -28,7 +28,7 @@ _LLAMA_TOO_LONG = "exceed_context_size_error"  # which older builds send as a 50
 _FILTERED = re.compile(r"content.(?:filter|policy)|invalid_prompt", re.IGNORECASE)
 _BAD_REQUEST = (400, 413, 422)
 _NO_QUOTA = b"insufficient_quota"
-_WITHHELD = "; run the command again, which shows its message if the fault lasts"
+_WITHHELD = "; its message is withheld, since it may quote you; `constlint exam` tests the server"
 
 
 class TooLongError(UnansweredError):

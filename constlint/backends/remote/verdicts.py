@@ -14,6 +14,9 @@ ASK_FOR_A_VOTE = (
 _THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _LABEL = r"(?:(?:the |my )?(?:final )?(?:answer|verdict)(?: is)?\W+)?"
 _BARE = re.compile(rf"\W*{_LABEL}(yes|no)[^\w?]*\Z", re.IGNORECASE)
+_CONCLUSION = re.compile(
+    r"\b(?:answer|verdict) is\W*(yes|no)\b(?!\W+or\b|[?/-]| (?!because\b)\w)", re.IGNORECASE
+)
 _CLOSING = re.compile(
     r"(?:[.!?:\n\u2013\u2014]| -|\b(?:(?:answer|verdict) is|so|therefore))\W*(yes|no)[^\w?]*\Z",
     re.IGNORECASE,
@@ -23,7 +26,7 @@ _OPENING = re.compile(rf"\W*{_LABEL}(yes|no)\**(?:[.,:!]| [-\u2013\u2014])", re.
 _QUOTATION = re.compile(r'"[^"\n]*"|\u201c[^\u201d\n]*\u201d|(?<!\w)\'(?:[^\'\n]|\b\'\b)*+\'')
 _REFUSAL = re.compile(
     r"""\bI(?:\ (?:can(?:no|\W)t|won\Wt|will\ not)|(?:\Wm|\ am)\ (?:unable|not\ able))\b
-        (?!\ (?:to\ )?(?:find|see)\b)
+        (?!\ (?:to\ )?(?:find|see|identify|detect|spot)\b)
     | \bI\ (?:must\ |have\ to\ )?(?:decline|refuse)\b | \bI(?:\Wm|\ am)\ sorry\b""",
     re.VERBOSE,
 )
@@ -35,12 +38,13 @@ def without_thought(text: str) -> str:
 
 
 def vote_in(text: str) -> float | NoAnswer:
-    """The word on a line of its own, or else the one that closes or opens. A refusal is no vote."""
-    lines = text.strip().splitlines()
-    if not lines or _REFUSAL.search(_QUOTATION.sub("", text)):
+    """The last conclusion, or else a word that stands alone, closes or opens. No refusal counts."""
+    lines, own_words = text.strip().splitlines(), _QUOTATION.sub("", text)
+    if not lines or _REFUSAL.search(own_words):
         return NoAnswer.BLANK
     first, last, ending = lines[0], lines[-1], text[-_ENDING:]
-    word = _BARE.match(last) or _BARE.match(first) or _CLOSING.search(ending)
+    concluded = next(reversed(list(_CONCLUSION.finditer(own_words))), None)
+    word = _BARE.match(last) or concluded or _BARE.match(first) or _CLOSING.search(ending)
     if not (word or _LAST_WORD.search(ending)):
         word = _OPENING.match(last) or _OPENING.match(first)
     if not word:
