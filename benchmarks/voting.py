@@ -63,7 +63,8 @@ def proxy(address: str, used: Counter[str], *, strips: bool) -> Iterator[str]:
         server.shutdown()
 
 
-def measure(mode: str, address: str, rules: list[Any]) -> dict[str, Any]:
+def measure(mode: str, address: str, rules: list[Any]) -> None:
+    """It takes an hour, so the record is stored after each command."""
     record: dict[str, Any] = {}
     used = Counter[str]()
     with TemporaryDirectory() as folder, proxy(address, used, strips=mode == "votes") as near:
@@ -73,6 +74,9 @@ def measure(mode: str, address: str, rules: list[Any]) -> dict[str, Any]:
             flags = [*own, *judge, "--cache-dir", "cache"]
             flags += ["--threshold", THRESHOLD] * (name != "exam")
             flags += ["--format", "json"] * (name == "check")
+            if name == "fix":
+                flagged = (id for id, status in record["statuses"].items() if status == "ambiguous")
+                flags += ["--rule", next(flagged, rules[0]["id"])]
             entry = ("-m", "constlint") if name == "exam" else ("-c", WAIVED)
             started, command = perf_counter(), [sys.executable, *entry, name, *flags]
             done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
@@ -87,18 +91,19 @@ def measure(mode: str, address: str, rules: list[Any]) -> dict[str, Any]:
                 record["statuses"] = {
                     r["id"]: r["status"] for r in json.loads(done.stdout)["rules"]
                 }
-    return record
+            store(f"voting_{mode}", record)
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("modes", nargs=-1, type=click.Choice(list(COMMANDS)))
 @click.option("--replay", is_flag=True, help="Use the stored results, and no model.")
-def main(data: Path, replay: bool) -> None:
+def main(data: Path, modes: tuple[str, ...], replay: bool) -> None:
     if not replay:
         rules = yaml.safe_load((data / "contrast_pairs.yaml").read_bytes())["rules"][:RULES]
         with default_model_served() as address:
-            for mode in COMMANDS:
-                store(f"voting_{mode}", measure(mode, address, rules))
+            for mode in modes or COMMANDS:
+                measure(mode, address, rules)
     records = {mode: load(f"voting_{mode}") for mode in COMMANDS}
     exact, voted = (record.pop("statuses") for record in records.values())
     for mode, record in records.items():
