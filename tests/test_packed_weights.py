@@ -8,6 +8,7 @@ from plain_transformers import TINY, in_order, questions
 from random_judge import save_random_judge
 
 from constlint.backends.backend import Setup
+from constlint.backends.embedded.arithmetic import slice_wide_steps
 from constlint.backends.embedded.backend import EmbeddedBackend
 from constlint.backends.embedded.int8 import INTEGER_PRECISIONS
 from constlint.backends.embedded.machine import best_precision
@@ -54,6 +55,13 @@ def test_the_kernel_for_avx2_gives_the_same_margins(margins, monkeypatch):
         by_kernel.append(margins(precision="int7"))
     product, converted, read = by_kernel
     assert converted == read == pytest.approx(product, abs=0.01)
+
+
+def test_slicing_the_wide_steps_changes_no_margin(margins, monkeypatch):
+    whole = margins()
+    sliced = f"{EMBEDDED}.tree_model.slice_wide_steps"
+    monkeypatch.setattr(sliced, lambda model, _: slice_wide_steps(model, 7))
+    assert margins() == pytest.approx(whole, abs=0.01)
 
 
 def test_a_cut_file_and_a_killed_run_s_draft_are_replaced(margins, said, tmp_path):

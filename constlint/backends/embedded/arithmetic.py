@@ -4,6 +4,9 @@ In float32 an answer does not depend on its batch, as it does in bfloat16. The w
 their stored 16-bit form, and are widened a slice at a time, which takes half the memory.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 
@@ -50,6 +53,17 @@ class SparingRows:
         outputs = torch.zeros_like(states)
         outputs[:, self.wanted] = self._whole(states[:, self.wanted])
         return outputs
+
+
+def slice_wide_steps(model: nn.Module, tokens: int) -> None:
+    """A layer's widest states take 0.3 MB a token, so compute them for a few tokens at a time."""
+    for step in model.modules():
+        if isinstance(getattr(step, "down_proj", None), Int8Linear):
+            step.forward = partial(_in_slices, step.forward, tokens)
+
+
+def _in_slices(step: Callable[[Tensor], Tensor], tokens: int, states: Tensor) -> Tensor:
+    return torch.cat([step(part) for part in states.split(tokens, dim=-2)], dim=-2)  # type: ignore[no-untyped-call]
 
 
 def compute_in_float32(model: nn.Module, device: torch.device) -> None:

@@ -11,7 +11,8 @@ from constlint.records.errors import ConstlintError
 _PROCESSOR = Path("/proc/cpuinfo")
 _GROUP = Path("/sys/fs/cgroup")
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3  # from malloc.h
-_REUSED_BYTES = 1 << 28
+_LARGEST_REUSED = 1 << 25  # bytes: a verdict's states fit, and larger ones would leave holes
+_MOST_KEPT_FREE = 1 << 29
 _WORKING_BYTES = 1_200_000_000  # libraries, keys and states
 
 
@@ -66,8 +67,8 @@ def keep_to_our_cores() -> None:
 def reuse_freed_memory() -> None:
     """glibc gives each layer's states back to the kernel, and clearing them anew costs a sixth."""
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _REUSED_BYTES)
-        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, 2 * _REUSED_BYTES)
+        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED)
+        ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, _MOST_KEPT_FREE)
 
 
 def release_freed_memory() -> None:

@@ -11,7 +11,12 @@ from torch import Tensor, nn
 
 from constlint.backends.chat import ChatEncoder, first_line, load_tokenizer
 from constlint.backends.embedded.adapter import Adapter
-from constlint.backends.embedded.arithmetic import SparingRows, compute_in_float32, fuse_norms
+from constlint.backends.embedded.arithmetic import (
+    SparingRows,
+    compute_in_float32,
+    fuse_norms,
+    slice_wide_steps,
+)
 from constlint.backends.embedded.decoding import Answer
 from constlint.backends.embedded.earlier_tree import EarlierTree, Start
 from constlint.backends.embedded.int8 import INTEGER_PRECISIONS, multiply_in_integers
@@ -30,6 +35,7 @@ from constlint.records.prompt import Prompt, by_prefix
 
 _MAX_BRANCHES = 64  # with the token limit, this bounds the memory that generation takes
 _ENCODED_AT_ONCE = 128
+_STEPS_BETWEEN_RELEASES = 8  # of writing, whose states grow and so do not fit their old places
 # A short pass on a CPU loses no speed, and a killed run loses less work.
 _PASS_WIDTHS = {"cpu": 256, "mps": 2048, "cuda": 8192}
 # A step of writing takes little longer with this many tokens than with one, so guesses fill it.
@@ -76,6 +82,7 @@ class TreeModel:
         if precision != "bfloat16":
             compute_in_float32(self._model, self._device)
         fuse_norms(self._model)
+        slice_wide_steps(self._model, self.width)
         self._tuning = tuning
         self._earlier: dict[Adapter | None, EarlierTree] = {}
         self._switches: dict[Adapter | None, object] = {}  # of the adapters that are attached
@@ -161,8 +168,11 @@ class TreeModel:
         too_long: dict[int, Any] = {}
         sequences = self._encode(prompts, too_long, to_generate=True)
         for group in groups_within(sequences, self._limit // 2, _MAX_BRANCHES):
+            for step, lines in enumerate(self._first_lines(group, prompts)):
+                if step % _STEPS_BETWEEN_RELEASES == 0:
+                    release_freed_memory()
+                yield lines
             release_freed_memory()
-            yield from self._first_lines(group, prompts)
         yield too_long
 
     def _margins(
@@ -179,16 +189,21 @@ class TreeModel:
         self, group: list[Numbered], prompts: Sequence[Prompt]
     ) -> Iterator[dict[int, str | None]]:
         (tree_pass,) = plan_passes(group, width=self._limit)
-        earlier = self._earlier.get(self._adapter)
         # For a smaller saving, it is better to replace that tree.
-        if start := earlier and earlier.resume(group, within=len(tree_pass.tokens) // 2):
+        if start := self._resumed(group, within=len(tree_pass.tokens) // 2):
             yield from self._write(start, group, prompts)
             return
+        if is_worth_keeping := any(prompts[number].worked_examples for number, _ in group):
+            self._earlier.clear()
         attention = TreeAttention(self._device, self._precision)
         attention.begin(tree_pass)
         yield from self._write(Start(attention, tree_pass.tokens, tree_pass.leaves), group, prompts)
-        if any(prompts[number].worked_examples for number, _ in group):
-            self._earlier = {self._adapter: EarlierTree(tree_pass, attention)}
+        if is_worth_keeping:
+            self._earlier[self._adapter] = EarlierTree(tree_pass, attention)
+
+    def _resumed(self, group: list[Numbered], within: int) -> Start | None:
+        earlier = self._earlier.get(self._adapter)
+        return earlier.resume(group, within) if earlier else None
 
     def _write(
         self, start: Start, group: list[Numbered], prompts: Sequence[Prompt]
