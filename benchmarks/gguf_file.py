@@ -35,7 +35,9 @@ def save_gguf(folder: Path, path: Path, precision: str) -> Path:
                 weight = tensors.get_tensor(name).float()
                 if count := heads.get(name.split(".")[-2]):
                     weight = _interleaved(weight, count)
-                kind = gguf.GGMLQuantizationType[precision if weight.ndim == 2 else "F32"]
+                # llama.cpp's own quantiser spares the embeddings too.
+                own = "Q8_0" if precision == "Q4_0" and "embed_tokens" in name else precision
+                kind = gguf.GGMLQuantizationType[own if weight.ndim == 2 else "F32"]
                 stored = gguf.quants.quantize(weight.numpy(), kind)
                 writer.add_tensor(names.get_name(name, (".weight",)), stored, raw_dtype=kind)
     writer.write_header_to_file()

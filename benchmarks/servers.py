@@ -20,7 +20,7 @@ from constlint.backends.backend import Setup
 from constlint.backends.model_files import find_model
 from constlint.project.settings import DEFAULT_MODEL
 
-SERVED = "SmolLM3-3B-Q8_0"
+SERVED = "SmolLM3-3B-Q4_0"  # Q8_0 takes nearly twice as long
 _PATIENCE = 600  # seconds
 
 
@@ -49,7 +49,7 @@ def default_model_served() -> Iterator[str]:
     """The default judge's weights, with no adapter, in llama-server."""
     folder = find_model(DEFAULT_MODEL, Setup(partial(click.echo, err=True))).folder
     with TemporaryDirectory() as scratch:
-        path = save_gguf(folder, Path(scratch, f"{SERVED}.gguf"), "Q8_0")
+        path = save_gguf(folder, Path(scratch, f"{SERVED}.gguf"), "Q4_0")
         options = ("--ctx-size", 16384, "--parallel", 8, "--log-disable")
         with serving("llama-server", "--model", path, "--alias", SERVED, *options) as address:
             yield address
