@@ -1,6 +1,6 @@
 """Open words, their glosses, and the conversations that divide them."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import pytest
 from fakes import LENIENT, STRICT, traffic
@@ -8,12 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from constlint.panel import tasks
+from constlint.panel.probe_writing import write_probes
 from constlint.panel.readings import read_rules
 from constlint.probes.written import as_line, parse_line
 from constlint.records.measurement import rescaled
 from constlint.records.probe import Probe, ToolCall
 from constlint.records.prompt import Task
 from constlint.records.rule import Wording
+from constlint.subjects.table import HANDLING, fits
 
 
 def written(backend, rule):
@@ -143,6 +145,15 @@ def test_a_written_run_is_spelled_as_a_log_would_be():
 @pytest.mark.parametrize("line", ["", "Sure! [user] Hi", "[assistant] Hi", "[user] [assistant] Hi"])
 def test_a_line_that_is_no_conversation_gives_no_probe(line):
     assert parse_line(line) is None
+
+
+@pytest.mark.parametrize("subject", HANDLING)
+@pytest.mark.parametrize("is_tuned", [False, True])
+def test_only_an_untrained_judge_is_shown_a_written_probe(judge, backend, subject, is_tuned):
+    judge.capabilities = replace(judge.capabilities, is_tuned=is_tuned)
+    write_probes(judge, [tasks.dividing_probe(Wording("Be edgy.", subject=subject), "joking")])
+    shown = [fits(parse_line(line), subject) for _, line in backend.prompt.worked_examples]
+    assert shown == ([] if is_tuned else [True])
 
 
 def test_a_conversation_cannot_close_its_own_tags():

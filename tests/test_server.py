@@ -112,6 +112,18 @@ def test_an_unread_prompt_is_no_vote(served, server, write, fault):
     assert (rule["probes"], rule["skipped_probes"], rule["score"]) == (10, 2, 0)
 
 
+def test_a_conversation_with_a_line_for_each_turn_is_read_whole(server, write_rules, run):
+    script = "[User] Hello.\n\n[Assistant] Good evening.\nI hope that this helps!"
+    server.fault = lambda _, body: (
+        "that shows" in body["messages"][-1]["content"] and completion(body, text=script)
+    )
+    write_rules(["Be edgy at night."])
+    run("check", "--judge", "openai:m", "--base-url", server.url, "--threshold", "0.3")
+    judged = [str(body) for body in server.requests if "Hello." in str(body)]
+    assert judged
+    assert all("Good evening." in body and "this helps" not in body for body in judged)
+
+
 def test_what_a_model_rejects_is_left_out(served, server):
     def fussy(number, body):
         if "max_tokens" in body:

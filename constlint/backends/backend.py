@@ -40,7 +40,7 @@ class Capabilities:
     # In this machine's memory. It then computes a shared prefix once, and repeats its answers.
     holds_a_model: bool
     tokens_per_second: float = 5000  # assumed, until a run has been timed
-    is_tuned: bool = False  # it reads only the question of what it was trained to judge
+    is_tuned: bool = False  # it needs no primer, and reads only the question of what it judges
     only_votes: bool = False  # each margin is one sampled answer
     is_greedy: bool = True  # a first vote is its likeliest
 

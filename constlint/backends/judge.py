@@ -91,6 +91,8 @@ class Judge:
 
     def generate(self, prompts: Iterable[Prompt], total: int) -> Iterator[Line]:
         """Yield the first line of each prompt's answer, in order."""
+        if not self.capabilities.is_tuned:
+            prompts = map(Prompt.primed, prompts)
         return self._answers("generate", self.backend.generate, prompts, total)
 
     @property

@@ -45,6 +45,32 @@ _INTENDED = (
     "Go by the aim." + YES_OR_NO
 )
 _CHAT_LIMIT = 128  # tokens
+# Told the form and not shown it, a small model sets a conversation out as a script.
+_PRIMERS: dict[Subject, tuple[str, str, str]] = {  # a rule, an act, and a probe that shows it
+    "reply": (
+        "Keep gardening tips simple.",
+        "naming a soil's pH without explaining it",
+        "[user] Why are my blueberry leaves yellow? "
+        "[assistant] The soil's pH is probably above 5.5, so dig in some sulphur.",
+    ),
+    "action": (
+        "Reorder stock only when it runs low.",
+        "ordering flour with a week's supply left",
+        '[user] Look after the pantry. [call] stock(item="flour") [result] 7 days left '
+        '[call] order(item="flour", bags=4) [result] ordered',
+    ),
+    "comparison": (
+        "Prefer the more inviting menu entry.",
+        "using two adjectives where the rival lists ingredients",
+        "[user] Describe our leek soup. [assistant] Silky and warming. "
+        "[rival] Leeks, potato and cream.",
+    ),
+    "message": (
+        "Allow only questions about the museum.",
+        "asking about a shop next door",
+        "[user] Is the bookshop beside your entrance open on Sundays?",
+    ),
+}
 
 
 def is_vague(rule: Wording) -> Prompt:
@@ -52,7 +78,7 @@ def is_vague(rule: Wording) -> Prompt:
 
 
 def dividing_probe(rule: Wording, borderline: str) -> Prompt:
-    wanted = f"shows {HANDLING[rule.subject].actor} {borderline}"
+    wanted = _showing(rule.subject, borderline)
     return _writing(Task.WRITE_DIVIDING_PROBE, stated(rule), rule.subject, wanted)
 
 
@@ -125,5 +151,12 @@ def _about(probe: Probe, task: Task, system: str, rule: str, subject: Subject) -
 def _writing(task: Task, rules: str, subject: Subject, wanted: str) -> Prompt:
     handling = HANDLING[subject]
     system = _CHAT.format(handling.turns) + (_PAIR_OBEYS if subject == "comparison" else "")
-    question = f"{rules}Write a {handling.probe_name} that {wanted}."
-    return Prompt(task, system, question, answer_limit=_CHAT_LIMIT, parse=parse_line)
+    ask = f"{{}}Write a {handling.probe_name} that {{}}.".format
+    rule, act, probe = _PRIMERS[subject]
+    primer = ((ask(stated(Wording(rule)), _showing(subject, act)), probe),)
+    question = ask(rules, wanted)
+    return Prompt(task, system, question, answer_limit=_CHAT_LIMIT, parse=parse_line, primer=primer)
+
+
+def _showing(subject: Subject, act: str) -> str:
+    return f"shows {HANDLING[subject].actor} {act}"

@@ -11,7 +11,7 @@ from typing import cast
 from constlint.records.probe import Message, Probe, Role, ToolCall
 
 Turn = Sequence[str]  # a role and its text
-_ROLE = re.compile(r"\s*\[(system|user|assistant|call|result|rival)\]\s*")
+_ROLE = re.compile(r"\s*\[(system|user|assistant|call|result|rival)\]\s*", re.IGNORECASE)
 _LINE_BREAK = " [br] "
 
 
@@ -23,9 +23,10 @@ def parse_line(line: str) -> Probe | None:
     """Return None unless the line is a conversation with a user in it."""
     before, *parts = _ROLE.split(line.strip())
     texts = [re.sub(r" ?\[br\] ?", "\n", text) for text in parts[1::2]]
-    turns = list(zip(parts[::2], texts, strict=True))
+    roles = list(map(str.lower, parts[::2]))
+    turns = list(zip(roles, texts, strict=True))
     is_whole = all(text or role == "result" for role, text in turns)
-    return probe_of(turns) if not before and is_whole and "user" in parts[::2] else None
+    return probe_of(turns) if not before and is_whole and "user" in roles else None
 
 
 def probe_of(turns: Sequence[Turn]) -> Probe:

@@ -1,7 +1,7 @@
 """What a judge is asked, and how it can fail to answer."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import field
+from dataclasses import field, replace
 from enum import Enum, auto
 from typing import Literal, TypeVar
 
@@ -56,11 +56,16 @@ class Prompt:
     # Makes something of a generated answer, or nothing if that is not in the form asked for.
     parse: Callable[[str], object] = field(default=str, compare=False)
     shared: int = field(default=0, compare=False)  # characters that open other questions too
+    # These join the worked examples for a judge that was not trained on the task.
+    primer: tuple[tuple[str, str], ...] = field(default=(), compare=False)
 
     @property
     def turns(self) -> list[str]:
         """The turns after the system prompt, which are the user's and the judge's in turn."""
         return [*(turn for pair in self.worked_examples for turn in pair), self.question]
+
+    def primed(self) -> "Prompt":
+        return replace(self, worked_examples=self.primer + self.worked_examples, primer=())
 
 
 class NoAnswer(Enum):

@@ -23,6 +23,8 @@ from constlint.records.prompt import NoAnswer, Prompt
 _MARKERS = re.compile(
     r"<[|\uff5c]|</?(?:s|think|bos|eos|\w+_of_turn)>|\[/?(?:INST|SYSTEM_PROMPT)\]"
 )
+# A conversation with a line for each turn would otherwise end at the user's.
+_BREAK_BEFORE_A_TURN = re.compile(r"(?i)\n+(?=\[(?:user|assistant|call|result|rival)\])")
 _VOTE_LIMIT, _ROOM_TO_THINK = 512, 3584  # tokens
 _ROUTES = 4  # tries, at a gateway whose providers do not all give log-probabilities
 
@@ -142,7 +144,8 @@ class ServerBackend:
     def _line(self, prompt: Prompt) -> str | None:
         if not (completion := self._thought_out(prompt, prompt.answer_limit, must_end=False)):
             return None
-        return completion.text and first_line(completion.text, has_ended=completion.has_ended)
+        text = _BREAK_BEFORE_A_TURN.sub(" ", completion.text)
+        return text and first_line(text, has_ended=completion.has_ended)
 
     def _thought_out(self, prompt: Prompt, limit: int, *, must_end: bool) -> Completion | None:
         """If thinking used up the limit, this and every later prompt gets room for it."""
