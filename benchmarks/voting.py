@@ -21,7 +21,7 @@ from typing import Any
 
 import click
 import yaml
-from harness import load, store
+from harness import RESULTS, load, store
 from servers import SERVED, default_model_served
 from tabulate import tabulate
 
@@ -104,8 +104,9 @@ def main(data: Path, modes: tuple[str, ...], replay: bool) -> None:
         with default_model_served() as address:
             for mode in modes or COMMANDS:
                 measure(mode, address, rules)
-    records = {mode: load(f"voting_{mode}") for mode in COMMANDS}
-    exact, voted = (record.pop("statuses") for record in records.values())
+    stored = [mode for mode in COMMANDS if (RESULTS / f"voting_{mode}.json").exists()]
+    records = {mode: load(f"voting_{mode}") for mode in stored}
+    by_mode = {mode: record.pop("statuses", {}) for mode, record in records.items()}
     for mode, record in records.items():
         click.echo(f"With {mode}:\n{record.pop('marks')}")
     rows = [
@@ -114,8 +115,9 @@ def main(data: Path, modes: tuple[str, ...], replay: bool) -> None:
         for name, cost in record.items()
     ]
     click.echo(tabulate(rows, "keys", "github"))
-    click.echo(f"{sum(exact[id] == voted[id] for id in exact)} of {len(exact)} statuses match.")
-    for mode, statuses in zip(COMMANDS, (exact, voted), strict=True):
+    if (exact := by_mode.get("logprobs")) and (voted := by_mode.get("votes")):
+        click.echo(f"{len(exact.items() & voted.items())} of {len(exact)} statuses match.")
+    for mode, statuses in by_mode.items():
         kinds = Counter(id.rpartition("-")[2] for id in statuses if statuses[id] == "ambiguous")
         click.echo(f"With {mode}, {kinds['vague']} vague and {kinds['crisp']} crisp are flagged.")
 
