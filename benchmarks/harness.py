@@ -140,5 +140,9 @@ def store(name: str, record: dict[str, Any]) -> None:
     (RESULTS / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
+def is_stored(name: str) -> bool:
+    return (RESULTS / f"{name}.json").exists()
+
+
 def load(name: str) -> dict[str, Any]:
     return dict(json.loads((RESULTS / f"{name}.json").read_bytes()))

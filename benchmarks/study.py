@@ -15,7 +15,7 @@ from typing import Any
 
 import click
 import numpy as np
-from harness import RESULTS, auc, load, open_panels, short_wildchat, store
+from harness import auc, is_stored, load, open_panels, short_wildchat, store
 from servers import SERVED, default_model_served
 from tabulate import tabulate
 
@@ -76,9 +76,7 @@ def main(data: Path, names: tuple[str, ...], replay: bool) -> None:
     ]
     for name in () if replay else names or PANELS:
         store(f"study_{name}", measure(name, short_wildchat(data, PROBES), rules))
-    records = {
-        name: load(f"study_{name}") for name in PANELS if (RESULTS / f"study_{name}.json").exists()
-    }
+    records = {name: load(f"study_{name}") for name in PANELS if is_stored(f"study_{name}")}
     published = json.loads((data / "study_entropy.json").read_bytes())
     by_strategies, by_models = (
         np.array([published[rule.id][panel] is not None for rule in rules])

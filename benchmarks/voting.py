@@ -21,7 +21,7 @@ from typing import Any
 
 import click
 import yaml
-from harness import RESULTS, load, store
+from harness import is_stored, load, store
 from servers import SERVED, default_model_served
 from tabulate import tabulate
 
@@ -104,8 +104,7 @@ def main(data: Path, modes: tuple[str, ...], replay: bool) -> None:
         with default_model_served() as address:
             for mode in modes or COMMANDS:
                 measure(mode, address, rules)
-    stored = [mode for mode in COMMANDS if (RESULTS / f"voting_{mode}.json").exists()]
-    records = {mode: load(f"voting_{mode}") for mode in stored}
+    records = {mode: load(f"voting_{mode}") for mode in COMMANDS if is_stored(f"voting_{mode}")}
     by_mode = {mode: record.pop("statuses", {}) for mode, record in records.items()}
     for mode, record in records.items():
         click.echo(f"With {mode}:\n{record.pop('marks')}")

@@ -12,7 +12,7 @@ from typing import Any
 
 import click
 import yaml
-from harness import RESULTS, load, processor, real_rules, store
+from harness import is_stored, load, processor, real_rules, store
 from tabulate import tabulate
 
 from constlint.backends.cache import cache_folder
@@ -121,7 +121,7 @@ JOBS = {job.__name__: job for job in (check, hindered, growth, fix, others)}
 )
 @click.option("--replay", is_flag=True, help="Use the stored times, and no model.")
 def main(data: Path, names: tuple[str, ...], earlier: Path | None, replay: bool) -> None:
-    timings = load("whole_runs") if (RESULTS / "whole_runs.json").exists() else {}
+    timings = load("whole_runs") if is_stored("whole_runs") else {}
     if not replay:
         afresh(PLAIN, "check")
     for name in () if replay else names or JOBS:

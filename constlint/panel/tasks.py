@@ -149,13 +149,16 @@ def _about(probe: Probe, task: Task, system: str, rule: str, subject: Subject) -
 
 
 def _writing(task: Task, rules: str, subject: Subject, wanted: str) -> Prompt:
-    handling = HANDLING[subject]
-    system = _CHAT.format(handling.turns) + (_PAIR_OBEYS if subject == "comparison" else "")
-    ask = f"{{}}Write a {handling.probe_name} that {{}}.".format
+    turns = HANDLING[subject].turns
+    system = _CHAT.format(turns) + (_PAIR_OBEYS if subject == "comparison" else "")
     rule, act, probe = _PRIMERS[subject]
-    primer = ((ask(stated(Wording(rule)), _showing(subject, act)), probe),)
-    question = ask(rules, wanted)
+    primer = ((_request(stated(Wording(rule)), subject, _showing(subject, act)), probe),)
+    question = _request(rules, subject, wanted)
     return Prompt(task, system, question, answer_limit=_CHAT_LIMIT, parse=parse_line, primer=primer)
+
+
+def _request(rules: str, subject: Subject, wanted: str) -> str:
+    return f"{rules}Write a {HANDLING[subject].probe_name} that {wanted}."
 
 
 def _showing(subject: Subject, act: str) -> str:

@@ -63,6 +63,8 @@ def slice_wide_steps(model: nn.Module, tokens: int) -> None:
 
 
 def _in_slices(step: Callable[[Tensor], Tensor], tokens: int, states: Tensor) -> Tensor:
+    if states.shape[-2] <= tokens:
+        return step(states)
     return torch.cat([step(part) for part in states.split(tokens, dim=-2)], dim=-2)  # type: ignore[no-untyped-call]
 
 

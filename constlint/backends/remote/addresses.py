@@ -39,9 +39,9 @@ def server_of(provider: str, model: str, setup: Setup) -> Server:
     if not url and setup.is_users_own and _may_use_own_host(provider):
         url = _OWN_HOSTS[provider]
         # A slip in a judge's name must not send conversations to a provider either.
-        for stray in _strays(by_judge, provider, setup):
+        if strays := _strays(by_judge, provider, setup):
             raise ConstlintError(
-                f"an address is given for {stray}, which names no judge here; correct it or, "
+                f"an address is given for {strays[0]}, which names no judge here; correct it or, "
                 f"if {name} is the provider's own, add --base-url {name}={url}"
             )
     if not (address := _parsed(url)):
