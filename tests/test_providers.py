@@ -221,6 +221,18 @@ def test_a_vote_that_cannot_be_confirmed_is_no_answer_and_a_first_blank_is_sampl
     assert agreed_margins(prompts, vote) == [NoAnswer.BLANK, 2.0]
 
 
+def test_votes_that_will_surely_be_needed_are_asked_for_together():
+    rounds = []
+
+    def vote(asked):
+        rounds.append([(p.question, p.seed) for p in asked])
+        return [-2.0 if (p.question, p.seed) == ("split", 2) else 2.0 for p in asked]
+
+    prompts = [Prompt(Task.JUDGE, "", question) for question in ("agreed", "split")]
+    assert agreed_margins(prompts, vote) == [2.0, pytest.approx(4 / 3)]
+    assert [len(rounds[0]), *rounds[1:]] == [8, [("split", 4), ("split", 5)]]
+
+
 def test_a_key_for_another_server_stays_away_from_anthropic(accounts, monkeypatch):
     def key(*urls):
         panel = (JudgeSpec("openai", "other"),)

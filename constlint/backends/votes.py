@@ -15,25 +15,26 @@ def agreed_margins(
     prompts: Sequence[Prompt], vote: Callable[[Sequence[Prompt]], Iterable[Margin]]
 ) -> list[Margin]:
     """The mean of each prompt's votes. The first is greedy, and the others are sampled."""
-    first = list(vote(prompts))
-    answers: dict[int, list[Margin]] = {
-        index: [own] for index, own in enumerate(first) if own is not None
-    }
-    for seed in range(1, _MOST_VOTES):
-        close = [index for index, own in answers.items() if _is_open(own)]
-        again = [replace(prompts[index], temperature=1, seed=seed) for index in close]
-        for index, answer in zip(close, vote(again), strict=True):
-            answers[index].append(answer)
-    return [_mean(answers[index]) if index in answers else None for index in range(len(first))]
+    answers: list[list[Margin]] = [[] for _ in prompts]
+    while asked := [
+        (own, replace(prompt, temperature=1, seed=seed) if seed else prompt)
+        for prompt, own in zip(prompts, answers, strict=True)
+        for seed in range(len(own), len(own) + _still_needed(own))
+    ]:
+        for (own, _), answer in zip(asked, vote([prompt for _, prompt in asked]), strict=True):
+            own.append(answer)
+    return [None if own[0] is None else _mean(own) for own in answers]
 
 
 def _votes(answers: Sequence[Margin]) -> list[float]:
     return [answer for answer in answers if isinstance(answer, int | float)]
 
 
-def _is_open(answers: Sequence[Margin]) -> bool:
+def _still_needed(answers: Sequence[Margin]) -> int:
+    """The fewest answers that could end the asking. None is wasted, so they go together."""
     votes = _votes(answers)
-    return abs(sum(votes)) < _LEAD * ONE_VOTE and len(answers) - len(votes) < _LEAD
+    lead, blanks = round(abs(sum(votes)) / ONE_VOTE), len(answers) - len(votes)
+    return min(_LEAD - max(lead, blanks), _MOST_VOTES - len(answers))
 
 
 def _mean(answers: Sequence[Margin]) -> Margin:
