@@ -55,11 +55,14 @@ def test_more_probes_are_written_only_while_none_divides(measured, backend):
     assert counts == [2, 5, 0]
 
 
-@pytest.mark.parametrize("rule", ["Be murky.", "Be mute."])
-def test_open_words_with_no_dividing_conversation_are_undecided(measured, rule):
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [("Be murky.", "no conversation clearly divides"), ("Be mute.", "no usable conversation")],
+)
+def test_open_words_with_no_dividing_conversation_are_undecided(measured, rule, cause):
     (finding,) = measured([rule])["findings"]
     assert (finding["code"], finding["severity"]) == ("undecided", "note")
-    assert "no conversation clearly divides" in finding["message"]
+    assert cause in finding["message"]
 
 
 def test_a_calm_rule_that_cannot_be_clear_gets_no_more_everyday_probes(measured):

@@ -81,7 +81,8 @@ def _by_the_verdicts(
     is_unshown = status == "undecided" and measurement.worst.kind == "boundary"
     seems_calm = status != "ambiguous" and parts[0].score.entropy <= parts[0].threshold
     if is_unshown or (is_suspect and seems_calm):
-        return replace(measurement, reason=Reason.NO_DIVIDING_PROBE)
+        reason = Reason.NO_USABLE_PROBE if is_untested else Reason.NO_DIVIDING_PROBE
+        return replace(measurement, reason=reason)
     return replace(measurement, status=status)
 
 
@@ -91,5 +92,4 @@ def _more_could_settle(measurement: Measurement) -> bool:
     if statuses[:1] != ["undecided"] or "ambiguous" in statuses:
         return False
     everyday = measurement.parts[0]
-    is_lacking = measurement.reason == Reason.NO_DIVIDING_PROBE
-    return not is_lacking or everyday.score.entropy > everyday.threshold
+    return not measurement.reason or everyday.score.entropy > everyday.threshold

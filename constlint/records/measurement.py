@@ -31,6 +31,7 @@ class Reason(StrEnum):
     PROBES_TOO_LONG = "every probe is too long for the judge"
     NO_VERDICTS = "the judge left too many of its probes unanswered"
     NO_DIVIDING_PROBE = "its words seem open, but no conversation clearly divides readers"
+    NO_USABLE_PROBE = "its words seem open, but the judge wrote no usable conversation about them"
 
 
 @frozen
