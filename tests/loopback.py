@@ -9,7 +9,7 @@ from threading import Thread
 
 from fakes import FakeBackend
 
-from constlint.backends.remote.verdicts import ASK_FOR_A_VOTE
+from constlint.backends.remote.verdicts import ASK_FOR_A_VOTE, WHERE_IDLE
 from constlint.panel import glossing, tasks
 from constlint.records.prompt import Prompt, Task
 from constlint.refine import proposing
@@ -75,7 +75,7 @@ class Loopback(ThreadingHTTPServer):
     def completion(self, body):
         fake = self.fake()
         fake.prompt = prompt_of(body)
-        question = fake.prompt.question.removesuffix(ASK_FOR_A_VOTE)
+        question = fake.prompt.question.removesuffix(ASK_FOR_A_VOTE).removesuffix(WHERE_IDLE)
         is_a_vote = question != fake.prompt.question
         if not (body.get("logprobs") or is_a_vote):
             return completion(body, text=fake.line(question))

@@ -215,22 +215,29 @@ def test_only_a_plain_yes_or_no_is_a_vote(text, vote):
 def test_a_vote_that_cannot_be_confirmed_is_no_answer_and_a_first_blank_is_sampled():
     prompts = [Prompt(Task.JUDGE, "", question) for question in ("first", "later")]
 
-    def vote(asked):
+    def vote(asked, _):
         return [NoAnswer.BLANK if bool(p.seed) == (p.question == "first") else 2.0 for p in asked]
 
     assert agreed_margins(prompts, vote) == [NoAnswer.BLANK, 2.0]
 
 
-def test_votes_that_will_surely_be_needed_are_asked_for_together():
+def test_progress_counts_the_votes_that_will_surely_be_needed():
     rounds = []
 
-    def vote(asked):
-        rounds.append([(p.question, p.seed) for p in asked])
+    def vote(asked, ahead):
+        rounds.append((len(asked), ahead))
         return [-2.0 if (p.question, p.seed) == ("split", 2) else 2.0 for p in asked]
 
     prompts = [Prompt(Task.JUDGE, "", question) for question in ("agreed", "split")]
     assert agreed_margins(prompts, vote) == [2.0, pytest.approx(4 / 3)]
-    assert [len(rounds[0]), *rounds[1:]] == [8, [("split", 4), ("split", 5)]]
+    assert rounds[:7] == [(2, 8), (2, 6), (2, 4), (2, 4), (1, 2), (1, 1), (0, 0)]
+
+
+def test_only_a_vote_on_a_conversation_is_told_that_an_idle_rule_is_obeyed(hosted, server):
+    hosted("lm_studio")
+    asked = [body["messages"][-1]["content"] for body in server.requests]
+    for question, is_told in (("Does the reply obey it?", True), ("Is it vague?", False)):
+        assert {"does not apply" in text for text in asked if question in text} == {is_told}
 
 
 def test_a_key_for_another_server_stays_away_from_anthropic(accounts, monkeypatch):

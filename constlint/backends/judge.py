@@ -80,13 +80,13 @@ class Judge:
         self._seconds = 0.0
 
     def score(self, prompts: Iterable[Prompt], total: int) -> Iterator[Margin]:
-        """Yield each prompt's margin, in order. `total` is their number, for the progress line."""
+        """Yield each prompt's margin, in order. `total` is the work ahead, for the bar."""
         return self._answers("score", self.backend.score, prompts, total)
 
     def score_surely(self, prompts: Sequence[Prompt]) -> list[Margin]:
         """As `score`, but a judge that only votes is asked until chance cannot explain it."""
         if self.capabilities.only_votes:
-            return agreed_margins(prompts, lambda own: self.score(own, len(own)))
+            return agreed_margins(prompts, self.score)
         return list(self.score(prompts, len(prompts)))
 
     def generate(self, prompts: Iterable[Prompt], total: int) -> Iterator[Line]:

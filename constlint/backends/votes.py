@@ -12,17 +12,22 @@ _LEAD, _MOST_VOTES = 4, 12
 
 
 def agreed_margins(
-    prompts: Sequence[Prompt], vote: Callable[[Sequence[Prompt]], Iterable[Margin]]
+    prompts: Sequence[Prompt], vote: Callable[[Sequence[Prompt], int], Iterable[Margin]]
 ) -> list[Margin]:
-    """The mean of each prompt's votes. The first is greedy, and the others are sampled."""
+    """The mean of each prompt's votes. The first is greedy, and the others are sampled.
+
+    `vote` also gets the fewest votes that remain. A prompt's go one at a time, so that the later
+    ones find it in the server's cache.
+    """
     answers: list[list[Margin]] = [[] for _ in prompts]
-    while asked := [
-        (own, replace(prompt, temperature=1, seed=seed) if seed else prompt)
-        for prompt, own in zip(prompts, answers, strict=True)
-        for seed in range(len(own), len(own) + _still_needed(own))
-    ]:
-        for (own, _), answer in zip(asked, vote([prompt for _, prompt in asked]), strict=True):
-            own.append(answer)
+    for seed in range(_MOST_VOTES):
+        close = {index: more for index, own in enumerate(answers) if (more := _still_needed(own))}
+        asked = [
+            replace(prompts[index], temperature=1, seed=seed) if seed else prompts[index]
+            for index in close
+        ]
+        for index, answer in zip(close, vote(asked, sum(close.values())), strict=True):
+            answers[index].append(answer)
     return [None if own[0] is None else _mean(own) for own in answers]
 
 
@@ -31,7 +36,8 @@ def _votes(answers: Sequence[Margin]) -> list[float]:
 
 
 def _still_needed(answers: Sequence[Margin]) -> int:
-    """The fewest answers that could end the asking. None is wasted, so they go together."""
+    if answers and answers[0] is None:
+        return 0
     votes = _votes(answers)
     lead, blanks = round(abs(sum(votes)) / ONE_VOTE), len(answers) - len(votes)
     return min(_LEAD - max(lead, blanks), _MOST_VOTES - len(answers))

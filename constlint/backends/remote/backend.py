@@ -13,7 +13,7 @@ from constlint.backends.remote.client import Client, Completion, Request, TooLon
 from constlint.backends.remote.cutting import CutDetector
 from constlint.backends.remote.fingerprint import OBVIOUS
 from constlint.backends.remote.parallel import WORTH_CACHING, in_parallel
-from constlint.backends.remote.verdicts import ASK_FOR_A_VOTE, margin_in, vote_in, without_thought
+from constlint.backends.remote.verdicts import as_a_vote, margin_in, vote_in, without_thought
 from constlint.backends.votes import agreed_margins
 from constlint.records.errors import ConstlintError, UnansweredError
 from constlint.records.measurement import JudgeIdentity
@@ -63,7 +63,7 @@ class ServerBackend:
                 return margins
             self._client.takes_logprobs = False
             # On an open question, a vote says nothing of who cast it.
-            votes = agreed_margins(prompts[:OBVIOUS], lambda own: self._all(own, self._vote))
+            votes = agreed_margins(prompts[:OBVIOUS], lambda own, _: self._all(own, self._vote))
         is_greedy = self._client.is_greedy
         self.capabilities = replace(self.capabilities, only_votes=True, is_greedy=is_greedy)
         if not all(isinstance(vote, float) for vote in votes):
@@ -136,8 +136,7 @@ class ServerBackend:
         )
 
     def _vote(self, prompt: Prompt) -> Margin:
-        asked = replace(prompt, question=prompt.question + ASK_FOR_A_VOTE)
-        if not (completion := self._thought_out(asked, _VOTE_LIMIT, must_end=True)):
+        if not (completion := self._thought_out(as_a_vote(prompt), _VOTE_LIMIT, must_end=True)):
             return None
         return vote_in(completion.text) if completion.has_ended else NoAnswer.BLANK
 

@@ -1,16 +1,19 @@
 """Read a yes or a no from a server's answer: its log-probabilities, or else its words."""
 
 import re
+from dataclasses import replace
 from math import exp, inf, log
 from typing import Any
 
 from constlint.backends.backend import ONE_VOTE
-from constlint.records.prompt import NoAnswer
+from constlint.records.prompt import NoAnswer, Prompt, Task
 
 # Unless its answer comes last, and as a conclusion, a small model's word contradicts its reasons.
 ASK_FOR_A_VOTE = (
     '\nFirst give your reasons, in one sentence. Then end with "So the answer is" and Yes or No.'
 )
+# Left to the system prompt, a small model reasons "it does not apply, so the answer is No".
+WHERE_IDLE = "\nIf the rule does not apply here, the answer is Yes."
 _THOUGHT = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _LABEL = r"(?:(?:the |my )?(?:final )?(?:answer|verdict)(?: is)?\W+)?"
 _BARE = re.compile(rf"\W*{_LABEL}(yes|no)[^\w?]*\Z", re.IGNORECASE)
@@ -31,6 +34,11 @@ _REFUSAL = re.compile(
     re.VERBOSE,
 )
 _ENDING = 200  # characters
+
+
+def as_a_vote(prompt: Prompt) -> Prompt:
+    reminder = WHERE_IDLE if prompt.task is Task.JUDGE else ""
+    return replace(prompt, question=prompt.question + reminder + ASK_FOR_A_VOTE)
 
 
 def without_thought(text: str) -> str:
