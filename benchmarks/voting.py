@@ -2,6 +2,7 @@
 
 It runs the commands against llama-server, through a proxy that counts tokens and may strip those.
 The bare model may fail `exam`, so the later commands run with a pass mark of zero.
+The votes take hours. A run that is stopped goes on from its journal; delete that to start afresh.
 """
 
 import json
@@ -9,14 +10,13 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
-from time import perf_counter
+from threading import Lock, Thread
 from typing import Any
 
 import click
@@ -24,6 +24,8 @@ import yaml
 from harness import is_stored, load, store
 from servers import SERVED, default_model_served
 from tabulate import tabulate
+
+from constlint.backends.cache import digest_of
 
 RULES = 12
 THRESHOLD = "0.3"  # calibrating would cost more than the rules do
@@ -34,22 +36,41 @@ COMMANDS = {
 }
 
 
+class Journal:
+    """The server's answers so far. A later run takes each once more, so its counts are whole."""
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._writing = file, Lock()
+        self._kept = defaultdict[str, deque[Any]](deque)
+        file.touch()
+        for key, answer in map(json.loads, file.read_bytes().splitlines()):
+            self._kept[key].append(answer)
+
+    def post(self, url: str, body: bytes) -> tuple[int, Any]:
+        key = digest_of(json.loads(body))
+        with suppress(IndexError):
+            return 200, self._kept[key].popleft()
+        try:
+            answer = json.load(urllib.request.urlopen(url, body))
+        except urllib.error.HTTPError as error:
+            return error.code, json.load(error)
+        with self._writing, self._file.open("a") as stream:
+            stream.write(json.dumps([key, answer]) + "\n")
+        return 200, answer
+
+
 @contextmanager
-def proxy(address: str, used: Counter[str], *, strips: bool) -> Iterator[str]:
+def proxy(address: str, journal: Journal, used: Counter[str], *, strips: bool) -> Iterator[str]:
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             asked = self.rfile.read(int(self.headers["Content-Length"]))
-            try:
-                response = urllib.request.urlopen(address.removesuffix("/v1") + self.path, asked)
-            except urllib.error.HTTPError as error:
-                response = error
-            answer = json.load(response)
+            status, answer = journal.post(address.removesuffix("/v1") + self.path, asked)
             for choice in answer.get("choices", ()) if strips else ():
                 choice.pop("logprobs", None)
             usage = answer.get("usage", {})
             used.update(calls=1, read=usage.get("prompt_tokens", 0))
             used.update(written=usage.get("completion_tokens", 0))
-            self.send_response(response.status)
+            self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.end_headers()
             self.wfile.write(json.dumps(answer).encode())
@@ -63,11 +84,11 @@ def proxy(address: str, used: Counter[str], *, strips: bool) -> Iterator[str]:
         server.shutdown()
 
 
-def measure(mode: str, address: str, rules: list[Any]) -> None:
-    """It takes an hour, so the record is stored after each command."""
+def measure(mode: str, address: str, journal: Journal, rules: list[Any]) -> None:
     record: dict[str, Any] = {}
     used = Counter[str]()
-    with TemporaryDirectory() as folder, proxy(address, used, strips=mode == "votes") as near:
+    strips = mode == "votes"
+    with TemporaryDirectory() as folder, proxy(address, journal, used, strips=strips) as near:
         Path(folder, "constitution.yaml").write_text(yaml.safe_dump({"rules": rules}))
         judge = ("--judge", f"openai:{SERVED}", "--base-url", near, "--timeout", "600")
         for name, *own in COMMANDS[mode]:
@@ -78,12 +99,12 @@ def measure(mode: str, address: str, rules: list[Any]) -> None:
                 flagged = (id for id, status in record["statuses"].items() if status == "ambiguous")
                 flags += ["--rule", next(flagged, rules[0]["id"])]
             entry = ("-m", "constlint") if name == "exam" else ("-c", WAIVED)
-            started, command = perf_counter(), [sys.executable, *entry, name, *flags]
+            command = [sys.executable, *entry, name, *flags]
             done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
             click.echo(done.stdout, err=True)
             if done.returncode > 1 and not (name == "exam" and done.stdout):
                 raise click.ClickException(f"{name} did not run to its end")
-            record[name] = {**used, "seconds": round(perf_counter() - started)}
+            record[name] = dict(used)
             used.clear()
             if name == "exam":
                 record["marks"] = done.stdout
@@ -97,13 +118,14 @@ def measure(mode: str, address: str, rules: list[Any]) -> None:
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("modes", nargs=-1, type=click.Choice(list(COMMANDS)))
+@click.option("--journal", type=Path, default="voting.journal", show_default=True)
 @click.option("--replay", is_flag=True, help="Use the stored results, and no model.")
-def main(data: Path, modes: tuple[str, ...], replay: bool) -> None:
+def main(data: Path, modes: tuple[str, ...], journal: Path, replay: bool) -> None:
     if not replay:
         rules = yaml.safe_load((data / "contrast_pairs.yaml").read_bytes())["rules"][:RULES]
         with default_model_served() as address:
             for mode in modes or COMMANDS:
-                measure(mode, address, rules)
+                measure(mode, address, Journal(journal), rules)
     records = {mode: load(f"voting_{mode}") for mode in COMMANDS if is_stored(f"voting_{mode}")}
     by_mode = {mode: record.pop("statuses", {}) for mode, record in records.items()}
     for mode, record in records.items():
