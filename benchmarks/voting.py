@@ -102,7 +102,7 @@ def measure(mode: str, address: str, journal: Journal, rules: list[Any]) -> None
             command = [sys.executable, *entry, name, *flags]
             done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True)
             click.echo(done.stdout, err=True)
-            if done.returncode > 1 and not (name == "exam" and done.stdout):
+            if done.returncode not in (0, 1) and not (name == "exam" and done.stdout):
                 raise click.ClickException(f"{name} did not run to its end")
             record[name] = dict(used)
             used.clear()
