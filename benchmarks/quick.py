@@ -33,7 +33,7 @@ def main(name: str, data: Path) -> None:
             (mode, *(f"{fails[kind].sum()} of {kind.sum()}" for kind in (is_vague, ~is_vague)))
         )
     click.echo(tabulate(table, ("mode", "vague rules that fail", "crisp ones"), "github"))
-    texts = [masked(measured.rule) for measured in result.rules]
+    texts = [masked(measured.rule.wording) for measured in result.rules]
     estimates = Encoder(take_access({}), click.echo).estimate(texts, download=True)
     click.echo(f"AUC: {auc(np.array([estimates[text].chance for text in texts]), is_vague)}")
 

@@ -18,6 +18,7 @@ from constlint.backends.judge import Ask, Judge
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import reference_scores
 from constlint.panel import calibration, exam
+from constlint.panel.vagueness import Vagueness
 from constlint.project.settings import DEFAULT_MODEL, DEFAULTS
 from constlint.records.measurement import Kind
 from constlint.records.progress import Tracker
@@ -51,7 +52,7 @@ def examine_and_calibrate(precision: Precision, progress: Tracker) -> dict[str, 
     marks = exam.sit(judge, exam.built_in_cases())
     exam.require_pass(judge, marks)
     progress.begin(f"Calibrating in {precision}")
-    panel = Panel.of([judge], DEFAULTS, draw_sample(DEFAULTS))
+    panel = Panel.of([judge], Vagueness(judge), DEFAULTS, draw_sample(DEFAULTS))
     run: dict[str, Any] = {
         "key": backend.cache_key.filled_in(),
         "exam": {

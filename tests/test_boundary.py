@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from constlint.panel import tasks
 from constlint.panel.probe_writing import write_probes
 from constlint.panel.readings import read_rules
+from constlint.panel.vagueness import Vagueness
 from constlint.probes.written import as_line, parse_line
 from constlint.records.measurement import rescaled
 from constlint.records.probe import Probe, ToolCall
@@ -106,7 +107,7 @@ def test_the_draft_that_is_kept_is_one_whose_act_divides_it(
         return 6.0 if "Act:" in asked and f"act {sound_seed}" not in asked else margin(asked)
 
     backend.line, backend.margin = drafting, checking
-    (readings,) = read_rules(judge, [Wording("Be vague.")]).values()
+    (readings,) = read_rules(judge, Vagueness(judge), [Wording("Be vague.")]).values()
     assert astuple(readings.gloss) == ("vague", STRICT, LENIENT, f"act {sound_seed}")
 
 
@@ -123,7 +124,7 @@ def test_of_sound_drafts_the_one_that_the_rule_could_have_meant_is_kept(judge, b
     backend.margin = lambda asked: (
         -6.0 if "Rewrite:" in asked and " 1." not in asked else margin(asked)
     )
-    (readings,) = read_rules(judge, [Wording("Be vague.")]).values()
+    (readings,) = read_rules(judge, Vagueness(judge), [Wording("Be vague.")]).values()
     assert readings.gloss.strict == f"{STRICT} 1"
 
 
@@ -134,7 +135,7 @@ def test_of_sound_drafts_the_one_that_the_rule_could_have_meant_is_kept(judge, b
 def test_open_words_are_always_the_rule_s_own(judge, backend, quoted, words):
     line = backend.line
     backend.line = lambda asked: line(asked) if "Words:" in asked else quoted
-    (readings,) = read_rules(judge, [Wording("Be vague, not too long.")]).values()
+    (readings,) = read_rules(judge, Vagueness(judge), [Wording("Be vague, not too long.")]).values()
     assert readings.gloss.words == words
 
 

@@ -10,6 +10,7 @@ from constlint.backends.judge import Judge
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import calibrate
 from constlint.panel import exam
+from constlint.panel.vagueness import Vagueness
 from constlint.project.settings import DEFAULT_MODEL, DEFAULTS
 from constlint.records.progress import Tracker
 from constlint.records.settings import Access
@@ -56,7 +57,9 @@ def test_the_default_judge_ships_every_answer_for_its_exam_and_calibration(
     backend.load = lambda: pytest.fail("run scripts/ship_answers.py")
     judge = Judge(backend, AnswerCache(tmp_path, print), Tracker())
     marks = exam.sit(judge, exam.built_in_cases())
-    used = calibrate(Panel.of([judge], DEFAULTS, draw_sample(DEFAULTS)), DEFAULTS)
+    used = calibrate(
+        Panel.of([judge], Vagueness(judge, pytest.fail), DEFAULTS, draw_sample(DEFAULTS)), DEFAULTS
+    )
     assert all(mark.passed for mark in marks)
     recorded = [SHIPPED[precision]["reply"][kind]["threshold"] for kind in ("everyday", "boundary")]
     assert [used.threshold, used.boundary_threshold] == pytest.approx(recorded, abs=1e-4)

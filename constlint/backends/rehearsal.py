@@ -1,7 +1,7 @@
 """A judge that asks nothing, and counts what a real run would have to ask."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from constlint.backends.backend import ONE_VOTE
@@ -22,6 +22,7 @@ class Rehearsal(Judge):
 
     calls = 0
     tokens_in = tokens_out = 0
+    expected: Mapping[str, float] = {}  # margins that are known beforehand, by the question
 
     def _answers(
         self, request: Request, ask: Ask, prompts: Iterable[Prompt], total: int
@@ -42,7 +43,7 @@ class Rehearsal(Judge):
     def _stand_in(self, request: Request, prompt: Prompt) -> float | str:
         number = int(prompt_digest(request, prompt)[:4], 16)
         if prompt.task in (Task.SPOT_VAGUENESS, Task.CHECK_FAIRNESS):  # a rule that is glossed
-            return _SURE
+            return self.expected.get(prompt.question, _SURE)
         if prompt.task in (Task.JUDGE, Task.VOTE, Task.CHECK_GLOSS):
             # The first written probe usually divides the glosses.
             return -_SURE if _STRICT in prompt.question else _SURE

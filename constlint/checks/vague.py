@@ -15,7 +15,7 @@ from constlint.checks.drafting.pointing import Phrase, findings
 from constlint.constitution.definitions import term_pattern
 from constlint.records.estimate import REPLACED_LISTS, WORD_LISTS, Estimate, Masked
 from constlint.records.finding import Finding, MeasuredRule
-from constlint.records.rule import Constitution, Rule
+from constlint.records.rule import Constitution, Rule, Wording
 from constlint.records.settings import Selection
 
 _LEAST_CHANCE = 0.2  # that the likeliest word is open
@@ -23,10 +23,10 @@ _SHARE_TO_JOIN = 0.5  # of that word's chance, for a neighbour to be marked with
 _WIDEST_GAP = 5  # characters between two words of one phrase
 
 
-def masked(rule: Rule) -> Masked:
+def masked(rule: Wording) -> Masked:
     """The rule as the encoder is to read it."""
-    text = plain_text(rule.wording.text)
-    patterns = (term_pattern(definition.term) for definition in rule.wording.definitions)
+    text = plain_text(rule.text)
+    patterns = (term_pattern(definition.term) for definition in rule.definitions)
     return text, tuple(found.span() for pattern in patterns for found in pattern.finditer(text))
 
 

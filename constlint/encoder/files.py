@@ -17,8 +17,7 @@ _SHA256 = {
 }
 _MEGABYTES = 91
 _WAY_OUT = (
-    f"put {WEIGHTS} and {TOKENIZER} from {NAME} in a folder, and name it with --encoder or "
-    "CONSTLINT_ENCODER; or use --offline in place of --quick"
+    f"put {WEIGHTS} and {TOKENIZER} from {NAME} in a folder, and name it with CONSTLINT_ENCODER"
 )
 _REMEMBERED = f"folder of {NAME} at {_REVISION}"
 
@@ -61,7 +60,7 @@ def _from_the_hub(say: Callable[[str], None], *, download: bool) -> Path:
         return Path(paths[0]).parent
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    cause = "it is not downloaded, and --offline touches no network"
+    cause = "it is not downloaded, and this run touches no network"
     for is_local in (True, False) if download else (True,):
         if not is_local:
             place = huggingface_hub.constants.HF_HUB_CACHE
@@ -73,4 +72,4 @@ def _from_the_hub(say: Callable[[str], None], *, download: bool) -> Path:
             except Exception as error:  # the hub's transports share no base class
                 if not is_local:
                     cause = f"the Hugging Face hub did not serve it ({type(error).__name__})"
-    raise EncoderError(f"--quick needs its encoder, but {cause}; {_WAY_OUT}")
+    raise EncoderError(f"the small encoder is needed, but {cause}; {_WAY_OUT}")

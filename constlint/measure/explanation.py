@@ -16,7 +16,7 @@ from constlint.records.rule import Wording
 def analyse(panel: Panel, wording: Wording, scored: Mapping[Kind, Tally]) -> list[Analysis]:
     """Analyse a rule on each kind of probe. The strategies' verdicts are the writer's."""
     settings = replace(panel.settings, strategies=(*STRATEGIES, UNGUIDED))
-    alone = Panel.of([panel.writer], settings, panel.sample)
+    alone = Panel.of([panel.writer], panel.vagueness, settings, panel.sample)
     everyone = _as_scored(alone, [wording], scored)[wording]
     tallies = {kind: everyone.blank() for kind in scored}
     record(

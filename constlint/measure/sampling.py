@@ -9,6 +9,7 @@ from constlint.measure.tally import Tally, record
 from constlint.panel.readings import WORTH_GLOSSING, Readings, read_rules
 from constlint.panel.strategies import side_of
 from constlint.panel.study import StudyReadings
+from constlint.panel.vagueness import Vagueness
 from constlint.records.errors import ConstlintError
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Procedure, Reason
@@ -40,11 +41,14 @@ class Panel:
 
     readers: tuple[Reader, ...]
     writer: Judge
+    vagueness: Vagueness
     sample: Sample
     settings: Settings
 
     @classmethod
-    def of(cls, judges: Sequence[Judge], settings: Settings, sample: Sample) -> Self:
+    def of(
+        cls, judges: Sequence[Judge], vagueness: Vagueness, settings: Settings, sample: Sample
+    ) -> Self:
         """Seat one judge under each of the strategies, or else each of several judges."""
         if len(judges) == 1:
             strategies = settings.strategies
@@ -56,7 +60,7 @@ class Panel:
             readers = tuple(Reader(judges[0], strategy) for strategy in strategies)
         else:
             readers = tuple(Reader(judge, None) for judge in judges)
-        return cls(readers, judges[0], sample, settings)
+        return cls(readers, judges[0], vagueness, sample, settings)
 
     @property
     def procedure(self) -> Procedure:
@@ -86,7 +90,8 @@ class Panel:
         if is_study and not self.settings.boundary:
             read = Answered[Wording, Readings]({rule: Readings(rule) for rule in wordings}, {})
         else:
-            read = read_rules(self.writer, wordings, 0 if may_part else WORTH_GLOSSING)
+            least = 0 if may_part else WORTH_GLOSSING
+            read = read_rules(self.writer, self.vagueness, wordings, least)
         tallies = {}
         for wording, readings in read.items():
             strategies = tuple(reader.strategy or wording.pinned for reader in self.readers)

@@ -9,6 +9,7 @@ from constlint.backends.backend import Margin
 from constlint.backends.judge import Judge
 from constlint.panel import glossing, statistics, tasks
 from constlint.panel.strategies import Side
+from constlint.panel.vagueness import Vagueness
 from constlint.records.frozen import frozen
 from constlint.records.measurement import Gloss
 from constlint.records.prompt import Answered, NoAnswer, gap_in
@@ -69,13 +70,15 @@ class Readings:
 
 
 def read_rules(
-    judge: Judge, wordings: Iterable[Wording], least_openness: float = WORTH_GLOSSING
+    judge: Judge,
+    vagueness: Vagueness,
+    wordings: Iterable[Wording],
+    least_openness: float = WORTH_GLOSSING,
 ) -> Answered[Wording, Readings]:
     """Read each rule. One that is too long for the judge is left out."""
     distinct = list(dict.fromkeys(wordings))
     read = Answered[Wording, Readings]({}, {})
-    margins = judge.score_surely([tasks.is_vague(rule) for rule in distinct])
-    for rule, margin in zip(distinct, margins, strict=True):
+    for rule, margin in zip(distinct, vagueness.margins(distinct), strict=True):
         if isinstance(margin, NoAnswer):
             read.unanswered[rule] = margin
         elif margin is not None:

@@ -28,7 +28,10 @@ def sharpened(margin: float) -> float:
 
 def mixed(glossed: float, as_written: float, openness: float) -> float:
     """The margin of a reader who takes its gloss if it finds the words open, and else the rule."""
-    chance = openness * sharpened(glossed) + (1 - openness) * sharpened(as_written)
+    return log_odds(openness * sharpened(glossed) + (1 - openness) * sharpened(as_written))
+
+
+def log_odds(chance: float) -> float:
     return log(max(chance, _SUREST) / max(1 - chance, _SUREST))
 
 

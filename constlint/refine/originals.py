@@ -27,7 +27,7 @@ def prepare(
     plain = [
         wording for wording, tally in tallies.items() if must_gloss and not tally.readings.gloss
     ]
-    for wording, read in read_rules(panel.writer, plain, 0).items():
+    for wording, read in read_rules(panel.writer, panel.vagueness, plain, 0).items():
         tallies[wording].readings = replace(tallies[wording].readings, gloss=read.gloss)
     originals = [
         Original(rule, constitution, tally)

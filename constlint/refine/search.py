@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from constlint.backends.judge import Judge
 from constlint.measure.forecast import forecast_search
+from constlint.measure.sampling import Panel
 from constlint.panel.readings import LIKELY_OPEN, read_rules
 from constlint.panel.strategies import Side
 from constlint.panel.tasks import defined
@@ -16,7 +17,7 @@ from constlint.refine.candidates import SIDES, UNANSWERED, Candidate, Original, 
 from constlint.refine.effort import Effort
 from constlint.refine.verifier import Verifier
 
-_STILL_OPEN = "the judge still finds it vague"
+_STILL_OPEN = "it still seems vague"
 
 
 @dataclass(eq=False)
@@ -58,7 +59,7 @@ def search(
     for number in range(effort.rounds):
         waiting = [quest for quest in everything if not quest.found]
         if number:
-            _turn_to_other_words(verifier.panel.writer, waiting)
+            _turn_to_other_words(verifier.panel, waiting)
         _propose(verifier, refiner, waiting, effort, number)
         for _ in range(effort.finalists):
             _verify_the_likeliest(verifier, everything, rivals)
@@ -88,14 +89,14 @@ def _propose(
             candidate.faults.append(_STILL_OPEN)
 
 
-def _turn_to_other_words(judge: Judge, quests: Sequence[_Quest]) -> None:
+def _turn_to_other_words(panel: Panel, quests: Sequence[_Quest]) -> None:
     """Go on from a rewrite that failed only on being vague, and settle it on the same side."""
     nearest = {
         quest: min(vague, key=lambda candidate: candidate.openness).rule.as_read
         for quest in quests
         if (vague := [own for own in quest.tried.values() if own.faults == [_STILL_OPEN]])
     }
-    read = read_rules(judge, nearest.values())
+    read = read_rules(panel.writer, panel.vagueness, nearest.values())
     for quest, wording in nearest.items():
         if wording in read and (gloss := read[wording].gloss):
             quest.prompt = proposing.option(wording, gloss.definitions[SIDES.index(quest.side)])

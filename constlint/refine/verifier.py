@@ -121,8 +121,8 @@ class Verifier:
                 candidate.faults.append(_AGAINST_ITS_READING)
 
     def _note_openness(self, candidates: Sequence[Candidate]) -> None:
-        asked = [tasks.is_vague(candidate.rule.as_read) for candidate in candidates]
-        for candidate, margin in _answered(candidates, self.panel.writer.score_surely(asked)):
+        margins = self.panel.vagueness.margins([own.rule.as_read for own in candidates])
+        for candidate, margin in _answered(candidates, margins):
             candidate.openness = statistics.sharpened(margin)
 
     def _compare(

@@ -15,7 +15,7 @@ from constlint.project import options
 from constlint.project.coverage import Coverage, find_coverage
 from constlint.project.targets import Project
 from constlint.records.document import Document
-from constlint.records.errors import ConstlintError
+from constlint.records.errors import ConstlintError, EncoderError
 from constlint.records.estimate import Estimate
 from constlint.records.finding import Finding, MeasuredRule
 from constlint.records.progress import Tracker
@@ -87,9 +87,14 @@ class Call:
     def estimates(self, measured: Sequence[MeasuredRule]) -> dict[Rule, Estimate]:
         """What the encoder makes of the rules that the panel has not settled."""
         texts = {
-            own.rule: vague.masked(own.rule) for own in measured if vague.needs_an_estimate(own)
+            own.rule: vague.masked(own.rule.wording)
+            for own in measured
+            if vague.needs_an_estimate(own)
         }
-        found = self._open_encoder().estimate(list(texts.values()), download=not self.offline)
+        try:
+            found = self._open_encoder().estimate(list(texts.values()), download=not self.offline)
+        except EncoderError as error:
+            raise EncoderError(f"{error}; or use --offline in place of --quick") from error
         return {rule: found[text] for rule, text in texts.items()}
 
     @property

@@ -10,6 +10,7 @@ from constlint.measure.procedure import score_rules
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import calibrate, reference_scores
 from constlint.panel import exam
+from constlint.panel.vagueness import reference_answers
 from constlint.project.targets import by_settings
 from constlint.records.cost import Cost
 from constlint.records.errors import ConstlintError
@@ -50,6 +51,8 @@ def estimate(call: Call, *, access: Access, hook: bool) -> CostResult:
 
 
 def _rehearse(panel: Panel, settings: Settings, rules: Sequence[Rule], progress: Tracker) -> None:
+    assert isinstance(panel.writer, Rehearsal)
+    panel.writer.expected = {own.question: right for own, right in reference_answers().items()}
     cases = exam.built_in_cases({"reply", *(rule.subject for rule in rules)})
     for judge in panel.judges:
         exam.sit(judge, cases, procedure=settings.procedure)

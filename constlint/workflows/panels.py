@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -10,19 +11,23 @@ from constlint.backends.backend import RemoteBackend
 from constlint.backends.embedded.adapter import Adapter
 from constlint.backends.judge import Judge
 from constlint.backends.pool import JudgePool
+from constlint.checks.vague import masked
+from constlint.encoder.estimates import Encoder
 from constlint.lock.compatibility import differences, refuse_to_mix
 from constlint.measure.comparison import compare_rules
 from constlint.measure.forecast import forecast_comparing
 from constlint.measure.procedure import OnScored, examine, measure_rules
 from constlint.measure.sampling import Panel
 from constlint.measure.thresholds import calibrate
+from constlint.panel.statistics import log_odds
+from constlint.panel.vagueness import Vagueness
 from constlint.project import options
 from constlint.project.targets import Target, by_settings
 from constlint.records.errors import UnansweredError
 from constlint.records.finding import MeasuredRule
 from constlint.records.measurement import Calibration
 from constlint.records.progress import Stage, Tracker
-from constlint.records.rule import Rule
+from constlint.records.rule import Rule, Wording
 from constlint.records.settings import Access, JudgeSpec, Settings
 from constlint.refine.shipped import shipped_refiner
 from constlint.refine.verifier import Verifier
@@ -34,7 +39,7 @@ class Panels:
 
     def __init__(self, access: Access, progress: Tracker, *, rehearse: bool = False) -> None:
         self.judges = JudgePool(access, progress, rehearse=rehearse)
-        self.access, self.progress = access, progress
+        self.access, self.progress, self._may_download = access, progress, not rehearse
 
     def __enter__(self) -> Self:
         return self
@@ -62,7 +67,8 @@ class Panels:
         """Open the settings' panel, by default on their sample of probes."""
         # Bad probes are reported before any model is downloaded.
         sample = draw_sample(settings) if sample is None else sample
-        return Panel.of(self.judges.open(settings.judges), settings, sample)
+        judges = self.judges.open(settings.judges)
+        return Panel.of(judges, Vagueness(judges[0], self._by_the_encoder), settings, sample)
 
     def open_for_lock(self, settings: Settings, recorded: Calibration | None, place: Path) -> Panel:
         """Open a panel, and hold it to the `recorded` calibration of the lock at `place`."""
@@ -114,6 +120,16 @@ class Panels:
                 unanswered = result.lacks_comparisons
                 measured[result.rule] = replace(result, has_unanswered_pair=unanswered)
         return measured
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(self.access, self.progress.say)
+
+    def _by_the_encoder(self, rules: Sequence[Wording]) -> list[float]:
+        """Margins that are zero at the encoder's own threshold."""
+        texts = list(map(masked, rules))
+        found = self._encoder.estimate(texts, download=self._may_download)
+        return [log_odds(found[own].chance) - log_odds(found[own].threshold) for own in texts]
 
     def _forget_servers(self) -> None:
         """By the next job, a server may run another model under the same name."""
