@@ -37,17 +37,20 @@ COMMANDS = {
 
 
 class Journal:
-    """The server's answers so far. A later run takes each once more, so its counts are whole."""
+    """The server's answers so far. A later run takes each once more, so its counts are whole.
 
-    def __init__(self, file: Path) -> None:
-        self._file, self._writing = file, Lock()
+    No mode takes another's, since shared readings would flatter their agreement.
+    """
+
+    def __init__(self, file: Path, mode: str) -> None:
+        self._file, self._mode, self._writing = file, mode, Lock()
         self._kept = defaultdict[str, deque[Any]](deque)
         file.touch()
         for key, answer in map(json.loads, file.read_bytes().splitlines()):
             self._kept[key].append(answer)
 
     def post(self, url: str, body: bytes) -> tuple[int, Any]:
-        key = digest_of(json.loads(body))
+        key = digest_of([self._mode, json.loads(body)])
         with suppress(IndexError):
             return 200, self._kept[key].popleft()
         try:
@@ -125,7 +128,7 @@ def main(data: Path, modes: tuple[str, ...], journal: Path, replay: bool) -> Non
         rules = yaml.safe_load((data / "contrast_pairs.yaml").read_bytes())["rules"][:RULES]
         with default_model_served() as address:
             for mode in modes or COMMANDS:
-                measure(mode, address, Journal(journal), rules)
+                measure(mode, address, Journal(journal, mode), rules)
     records = {mode: load(f"voting_{mode}") for mode in COMMANDS if is_stored(f"voting_{mode}")}
     by_mode = {mode: record.pop("statuses", {}) for mode, record in records.items()}
     for mode, record in records.items():
