@@ -43,14 +43,34 @@ def test_a_judge_with_one_opinion_of_all_rules_is_not_asked_for_it(
 
 @pytest.mark.parametrize(
     ("margin", "wherever"),
-    [(6.0, CRISP_RULES["reply"][:2]), (NoAnswer.BLANK, CRISP_RULES["reply"])],
-    ids=["two slips", "three blanks"],
+    [(6.0, CRISP_RULES["reply"][:2]), (NoAnswer.BLANK, CRISP_RULES["reply"][:2])],
+    ids=["two slips", "two blanks"],
 )
 def test_a_sound_judge_is_believed_and_needs_no_encoder(check, of_vagueness, margin, wherever):
     of_vagueness(margin, wherever)
     result = check(RULES, "--format", "json", "--threshold", "0.3")
     assert statuses(result) == ["ambiguous", "ambiguous"]
     assert NOTICE not in result.stderr
+
+
+@pytest.mark.parametrize("options", [(), ("--threshold", "0.3")])
+def test_blanks_never_decide_who_is_believed(check, encoder, of_vagueness, options):
+    of_vagueness(6.0, CRISP_RULES["reply"][:2])
+    of_vagueness(NoAnswer.BLANK, CRISP_RULES["action"])
+    result = check(RULES, *options)
+    assert result.exit_code == 2
+    assert NOTICE not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("meaning", "status"), [("longer than is reasonable", "ambiguous"), ("over 90 words", "clear")]
+)
+def test_a_term_is_settled_only_by_a_crisp_definition(
+    encoder, of_vagueness, write, run, meaning, status
+):
+    of_vagueness(6.0)
+    write("constitution.yaml", f"definitions: {{edgy: {meaning}}}\nrules: [Never be edgy.]\n")
+    assert statuses(run("check", "--format", "json")) == [status]
 
 
 def test_without_the_encoder_such_a_judge_scores_no_rule(check, of_vagueness):
@@ -60,6 +80,7 @@ def test_without_the_encoder_such_a_judge_scores_no_rule(check, of_vagueness):
     assert NOTICE in result.stderr
     assert "CONSTLINT_ENCODER" in result.stderr
     assert "--quick" not in result.stderr
+    assert check(RULES, "--dry-run").exit_code == 0
 
 
 def test_a_dry_run_expects_a_sound_judge_until_a_run_shows_otherwise(check, encoder, of_vagueness):

@@ -17,7 +17,8 @@ _SHA256 = {
 }
 _MEGABYTES = 91
 _WAY_OUT = (
-    f"put {WEIGHTS} and {TOKENIZER} from {NAME} in a folder, and name it with CONSTLINT_ENCODER"
+    f"put {WEIGHTS} and {TOKENIZER} from {NAME} in a folder, and name it with "
+    "CONSTLINT_ENCODER, or with --encoder where the command has that"
 )
 _REMEMBERED = f"folder of {NAME} at {_REVISION}"
 

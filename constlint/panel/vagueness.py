@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from statistics import fmean
 
 from constlint.backends.backend import ONE_VOTE, Margin
 from constlint.backends.judge import Judge
 from constlint.panel import tasks
 from constlint.panel.calibration import CRISP_RULES, VAGUE_RULES
-from constlint.records.prompt import Prompt
+from constlint.records.prompt import NoAnswer, Prompt
 from constlint.records.rule import Wording
 
 StandIn = Callable[[Sequence[Wording]], Sequence[float]]
@@ -33,21 +32,28 @@ class Vagueness:
 
     def margins(self, rules: Sequence[Wording]) -> Sequence[Margin]:
         """Above zero for a rule that is likely vague."""
-        if rules and self._stand_in and not self._is_judge_trusted:
-            return self._stand_in(rules)
+        if rules and self._stand_in:
+            if self._is_judge_trusted is None:
+                return [NoAnswer.BLANK] * len(rules)
+            if not self._is_judge_trusted:
+                return self._stand_in(rules)
         return self._judge.score_surely([tasks.is_vague(rule) for rule in rules])
 
     @cached_property
-    def _is_judge_trusted(self) -> bool:
+    def _is_judge_trusted(self) -> bool | None:
+        """None if it turns on the unanswered questions, which the next run may decide otherwise."""
         expected = reference_answers()
-        given = zip(expected.values(), self._judge.score_surely(list(expected)), strict=True)
-        answered = [(right, own) for right, own in given if isinstance(own, int | float)]
+        given = list(zip(expected.values(), self._judge.score_surely(list(expected)), strict=True))
+        is_proven = True
         for kind, side in (("crisp", -ONE_VOTE), ("vague", ONE_VOTE)):
-            marks = [own * side > 0 for right, own in answered if right == side]
-            if marks and fmean(marks) < _LEAST_RIGHT:
+            answers = [own for right, own in given if right == side]
+            marks = [own * side > 0 for own in answers if isinstance(own, int | float)]
+            needed = _LEAST_RIGHT * len(answers)
+            if len(answers) - marks.count(False) < needed:
                 self._judge.progress.say(
-                    f"{self._judge.identity.name} recognises {sum(marks)} of {len(marks)} {kind} "
+                    f"{self._judge.identity.name} recognises {sum(marks)} of {len(answers)} {kind} "
                     "reference rules, so the small encoder says which rules have open words"
                 )
                 return False
-        return True
+            is_proven &= sum(marks) >= needed
+        return is_proven or None

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from constlint.backends.backend import RemoteBackend
+from constlint.backends.backend import ONE_VOTE, RemoteBackend
 from constlint.backends.embedded.adapter import Adapter
 from constlint.backends.judge import Judge
 from constlint.backends.pool import JudgePool
@@ -23,7 +24,7 @@ from constlint.panel.statistics import log_odds
 from constlint.panel.vagueness import Vagueness
 from constlint.project import options
 from constlint.project.targets import Target, by_settings
-from constlint.records.errors import UnansweredError
+from constlint.records.errors import EncoderError, UnansweredError
 from constlint.records.finding import MeasuredRule
 from constlint.records.measurement import Calibration
 from constlint.records.progress import Stage, Tracker
@@ -39,7 +40,7 @@ class Panels:
 
     def __init__(self, access: Access, progress: Tracker, *, rehearse: bool = False) -> None:
         self.judges = JudgePool(access, progress, rehearse=rehearse)
-        self.access, self.progress, self._may_download = access, progress, not rehearse
+        self.access, self.progress, self._is_rehearsal = access, progress, rehearse
 
     def __enter__(self) -> Self:
         return self
@@ -126,10 +127,19 @@ class Panels:
         return Encoder(self.access, self.progress.say)
 
     def _by_the_encoder(self, rules: Sequence[Wording]) -> list[float]:
-        """Margins that are zero at the encoder's own threshold."""
-        texts = list(map(masked, rules))
-        found = self._encoder.estimate(texts, download=self._may_download)
-        return [log_odds(found[own].chance) - log_odds(found[own].threshold) for own in texts]
+        """Margins that are zero at its threshold. A rule is as vague as its vaguest definition."""
+        parts = [
+            [masked(rule), *(masked(Wording(own.meaning)) for own in rule.definitions)]
+            for rule in rules
+        ]
+        try:
+            found = self._encoder.estimate(list(chain(*parts)), download=not self._is_rehearsal)
+        except EncoderError:
+            if not self._is_rehearsal:
+                raise
+            return [ONE_VOTE] * len(rules)
+        vaguest = (max(found[text] for text in own) for own in parts)
+        return [log_odds(own.chance) - log_odds(own.threshold) for own in vaguest]
 
     def _forget_servers(self) -> None:
         """By the next job, a server may run another model under the same name."""
