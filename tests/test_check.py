@@ -82,7 +82,8 @@ def test_definitions_reach_every_question_about_their_rule(backend, write, run):
 def test_a_given_threshold_replaces_the_calibration(measured, backend):
     output = measured(["Be patchy."], "--threshold", "0.01")
     assert (output["rules"][0]["status"], output["rules"][0]["threshold"]) == ("ambiguous", 0.01)
-    assert not any("lottery" in question for question in backend.asked)
+    of_a_reference = [question for question in backend.asked if "generosity" in question]
+    assert [question.splitlines()[-1] for question in of_a_reference] == ["Is it vague?"]
 
 
 def test_each_file_is_measured_under_its_own_settings(backend, write, run):
